@@ -27,6 +27,7 @@ func (s *session) copyMemory(opts jvmmem.Options) (*memoryCopy, error) {
 		return nil, err
 	}
 	c, w := &memoryCopy{session: s, file: f}, record.NewWriter(f)
+	opts.Flush = w.Flush // we may be killed
 	c.follower = jvmmem.Follow(opts, func(rec record.Record) error {
 		switch rec := rec.(type) {
 		case *record.Code:
@@ -36,8 +37,7 @@ func (s *session) copyMemory(opts jvmmem.Options) (*memoryCopy, error) {
 				m.JVMs = addJVM(m.JVMs, jmh.JVM{PID: rec.PID, Start: rec.Start, Command: rec.Command})
 			})
 		}
-		w.Write(rec)
-		return w.Flush() // we may be killed
+		return w.Write(rec)
 	})
 	return c, nil
 }

@@ -10,27 +10,26 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// holdAtExit keeps the memory of an exiting JVM readable for a last look. The
-// result is closed when the JVM exits, which then waits until release is closed.
-// Where ptrace is refused, it is never closed.
+// atExit makes a JVM that exits wait until release is closed, unless ptrace is refused.
 //
 // It traces one thread, which the kernel stops on its way out: the service
 // thread, which sleeps nearly always and lives to the end. Should we die, the
 // kernel lets go of it.
-func holdAtExit(pid int, release <-chan struct{}) <-chan struct{} {
-	exiting := make(chan struct{})
+func (h *hold) atExit(pid int, release <-chan struct{}) {
+	h.exiting = make(chan struct{})
 	go func() {
 		// A tracer is a thread. This one ends with the goroutine, and its tracee is then let go.
 		runtime.LockOSThread()
-		if tid := seize(pid, release); tid != 0 && awaitExit(tid) {
-			close(exiting)
+		tid := seize(pid, release)
+		if h.inPlace.Store(tid != 0); tid != 0 && awaitExit(tid) {
+			close(h.exiting)
 			<-release
 			ptrace(unix.PTRACE_CONT, tid, 0)
 			for awaitExit(tid) { // its process cannot be reaped until it is
 			}
 		}
+		h.inPlace.Store(false)
 	}()
-	return exiting
 }
 
 // seize returns the thread that it traces, or 0. The thread starts late, and a

@@ -2,5 +2,5 @@
 
 package jvmmem
 
-// holdAtExit does nothing here, where only a debugger could hold an exiting process.
-func holdAtExit(int, <-chan struct{}) <-chan struct{} { return nil }
+// atExit does nothing here, where only a debugger could hold an exiting process.
+func (*hold) atExit(int, <-chan struct{}) {}

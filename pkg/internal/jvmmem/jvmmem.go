@@ -53,6 +53,8 @@ type Options struct {
 	// Attached says that the processes are not ours. They are never held up, and
 	// nothing but their memory tells when their code came and went.
 	Attached bool
+	// Flush, if set, is called after each batch of records, and never along with emit.
+	Flush func() error
 }
 
 // A Follower reads the code of a tree of processes.
@@ -104,10 +106,11 @@ func (f *Follower) discover(ctx context.Context, first *sync.WaitGroup) {
 			f.report(Outcome{PID: record.PID(pid), Refused: refusal(record.PID(pid), err)})
 			continue
 		}
-		s := &session{pid: record.PID(pid), process: process, attached: f.opts.Attached, emit: f.emit, looked: func() {}}
+		s := &session{pid: record.PID(pid), process: process, attached: f.opts.Attached, emit: f.emit, looked: f.flush}
 		if first != nil {
 			first.Add(1)
-			s.fromNow, s.looked = true, sync.OnceFunc(first.Done)
+			done := sync.OnceFunc(first.Done)
+			s.fromNow, s.looked = true, func() { f.flush(); done() }
 		}
 		f.wait.Go(func() {
 			defer process.Close()
@@ -133,11 +136,20 @@ func (f *Follower) claim(pid int, followed bool) bool {
 	return changed
 }
 
-func (f *Follower) emit(rec record.Record) {
+func (f *Follower) emit(rec record.Record) { f.output(func() error { return f.emitTo(rec) }) }
+
+func (f *Follower) flush() {
+	if f.opts.Flush != nil {
+		f.output(f.opts.Flush)
+	}
+}
+
+// output runs one of the caller's functions at a time, until one fails.
+func (f *Follower) output(write func() error) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if f.summary.Err == nil {
-		if f.summary.Err = f.emitTo(rec); f.summary.Err != nil {
+		if f.summary.Err = write(); f.summary.Err != nil {
 			f.cancel()
 		}
 	}

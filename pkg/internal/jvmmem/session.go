@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"sync/atomic"
 	"time"
 
 	"github.com/hotasm/hotasm/pkg/internal/jvmmem/codecache"
@@ -26,6 +27,12 @@ type session struct {
 	fromNow  bool // no sample is older than the first look
 	emit     func(record.Record)
 	looked   func() // called after each look, and at the end
+}
+
+// A hold keeps the memory of an exiting JVM readable for a last look.
+type hold struct {
+	inPlace atomic.Bool
+	exiting chan struct{} // closed when the JVM has been stopped on its way out
 }
 
 // awaitJVM waits until the process's JVM has started, or ctx ends.
@@ -101,11 +108,11 @@ func (s *session) refuse(jvm record.JVM, err error) Outcome {
 
 // watch looks until the JVM or ctx ends, and returns the time of the last look.
 func (s *session) watch(ctx context.Context, watcher *codecache.Watcher) (end record.Micros, err error) {
-	var exiting <-chan struct{}
+	var hold hold
 	if !s.attached {
 		release := make(chan struct{})
 		defer close(release)
-		exiting = holdAtExit(int(s.pid), release)
+		hold.atExit(int(s.pid), release)
 	}
 	timer := time.NewTimer(0)
 	for last := false; s.process.Alive(); {
@@ -117,10 +124,10 @@ func (s *session) watch(ctx context.Context, watcher *codecache.Watcher) (end re
 			break
 		}
 		s.looked()
-		timer.Reset(watcher.Pause())
+		timer.Reset(watcher.Pause(hold.inPlace.Load()))
 		select {
 		case <-timer.C:
-		case <-exiting:
+		case <-hold.exiting:
 			last = true
 		case <-ctx.Done():
 			last = true

@@ -70,18 +70,22 @@ func (ms *methods) bytecode(m *method, bci int32) string {
 	if op.entries == nil || op.entries.size == 0 || len(operand) < 2 {
 		return op.name
 	}
-	if text, ok := m.described[bci]; ok {
-		return text
+	use := memberUse{opcode: m.bytecodes[bci], index: binary.LittleEndian.Uint16(operand)}
+	text, ok := m.holder.uses[use]
+	if !ok {
+		text = op.name
+		if name := ms.memberName(m.holder.pool, op.entries, record.Addr(use.index)); name != "" {
+			text += " " + name
+		}
+		m.holder.uses[use] = text
 	}
-	text := op.name
-	if name := ms.memberName(m.pool, op.entries, record.Addr(binary.LittleEndian.Uint16(operand))); name != "" {
-		text += " " + name
-	}
-	if m.described == nil {
-		m.described = make(map[int32]string)
-	}
-	m.described[bci] = text
 	return text
+}
+
+// A memberUse is a bytecode that names a field or a method.
+type memberUse struct {
+	index  uint16
+	opcode byte
 }
 
 // memberName follows a rewritten operand back to the name of its field or method.

@@ -26,6 +26,7 @@ var ErrLayout = errors.New("the layout of its code cache is unknown")
 type Starting struct {
 	memory  remote.Memory
 	library *remote.Library
+	tables  *vmstructs.Tables
 	threads field
 }
 
@@ -41,7 +42,7 @@ func Find(memory remote.Memory, base record.Addr) (*Starting, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Starting{memory: memory, library: library, threads: tables.Field("Threads::_number_of_threads")}
+	s := &Starting{memory: memory, library: library, tables: tables, threads: tables.Field("Threads::_number_of_threads")}
 	if err := lacking(tables); err != nil {
 		return nil, err
 	}
@@ -49,6 +50,16 @@ func Find(memory remote.Memory, base record.Addr) (*Starting, error) {
 		return nil, errors.New("its JVM is not fully loaded")
 	}
 	return s, nil
+}
+
+// CheckLayout says why the JVM whose library is at base cannot be read, as far as
+// its tables alone tell. The library must have been loaded in full.
+func CheckLayout(memory remote.Memory, base record.Addr) error {
+	s, err := Find(memory, base)
+	if err == nil {
+		_, err = newLayout(s.tables)
+	}
+	return err
 }
 
 // Started reports whether the JVM has a second Java thread, which comes after
@@ -71,7 +82,8 @@ type JVM struct {
 	topCompiler record.Compiler // of tier 4
 	zeroFree    bool            // compressed streams do not use the byte 0
 	collections field           // counts the garbage collections that have begun
-	compiles    field           // counts the installed compilations, if UsePerfData is on
+	redefines   field           // set once an agent may redefine classes
+	counters
 }
 
 // Open reads the layout of a JVM that has started.
@@ -95,7 +107,8 @@ func (s *Starting) Open() (*JVM, error) {
 	if r.Err != nil || len(vm.heaps) == 0 || len(vm.codelets) == 0 {
 		return nil, fmt.Errorf("%w: its heaps or its interpreter are not where its tables say (JVM %s)", ErrLayout, vm.Record.Version)
 	}
-	vm.compiles = findCounter(r, tables, "sun.ci.totalCompiles")
+	vm.redefines = tables.OptionalField("JvmtiExport::_can_hotswap_or_post_breakpoint")
+	vm.counters = newCounters(r, tables)
 	return vm, nil
 }
 
@@ -161,21 +174,4 @@ func findFlags(r *remote.Reader, t *vmstructs.Tables) map[string]record.Addr {
 		flags[r.String(name.Load(r, flag))] = r.Pointer(flag + value)
 	}
 	return flags
-}
-
-// findCounter returns one of the counters that jstat shows, or the zero field.
-func findCounter(r *remote.Reader, t *vmstructs.Tables, name string) field {
-	load := func(name string, object record.Addr) record.Addr { return t.OptionalField(name).Load(r, object) }
-	prologue := load("PerfMemory::_prologue", 0)
-	if prologue == 0 {
-		return field{}
-	}
-	entry := prologue + load("PerfDataPrologue::entry_offset", prologue)
-	for n := load("PerfDataPrologue::num_entries", prologue); n > 0 && r.Err == nil; n-- {
-		if r.String(entry+load("PerfDataEntry::name_offset", entry)) == name {
-			return field{Offset: entry + load("PerfDataEntry::data_offset", entry), Size: 8, Exists: true}
-		}
-		entry += load("PerfDataEntry::entry_length", entry)
-	}
-	return field{}
 }

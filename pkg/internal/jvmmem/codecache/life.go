@@ -70,8 +70,9 @@ func (w *Watcher) scan(h *watchedHeap, object []byte, collections uint64) (pendi
 		b.first = start
 		w.welcome(b, g, quiet, overlaps(wasCode, b))
 	}
+	newStubs := slices.DeleteFunc(slices.Clone(added), func(b *block) bool { return !h.names.isStub(b.name) })
 	for _, b := range wasCode {
-		w.bury(b, g, overlaps(added, b))
+		w.bury(b, g, overlaps(added, b), overlaps(newStubs, b))
 	}
 	for _, b := range slices.Concat(c.probed, added) {
 		if b.last, b.epoch = start, w.audit.epoch; b.probed == h.scans {
@@ -124,8 +125,8 @@ func (w *Watcher) invalidate(b *block, at record.Micros) {
 }
 
 // bury tells of a blob that was freed in the gap g. shared says that another
-// blob had some of its addresses when g ended.
-func (w *Watcher) bury(b *block, g gap, shared bool) {
+// blob had some of its addresses when g ended, and withStub that a stub had.
+func (w *Watcher) bury(b *block, g gap, shared, withStub bool) {
 	if b.compile != 0 && g.after.end-b.first < shortLife {
 		w.pace.hurry(g.after.end)
 	}
@@ -138,7 +139,7 @@ func (w *Watcher) bury(b *block, g gap, shared bool) {
 	w.audit.ask(b.epoch, func(nothingLost bool) {
 		freed := b.last
 		switch {
-		case w.Logged: // the log dates the next owner
+		case w.Logged && !withStub: // the log dates the next owner
 			freed = g.after.end
 		case nothingLost && !shared:
 			freed = g.after.start

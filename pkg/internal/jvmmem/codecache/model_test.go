@@ -15,9 +15,11 @@ import (
 const (
 	libraryAt   = 0x1000
 	nmethodName = libraryAt
+	stubName    = libraryAt + 0x40
 	scratchName = libraryAt + 0x20
 	collectedAt = libraryAt + 0x80
 	compiledAt  = libraryAt + 0x88
+	redefinesAt = libraryAt + 0x90
 	heapObject  = 0x2000
 	freeListAt  = heapObject + 32
 	methodsAt   = 0x3000
@@ -55,12 +57,15 @@ func newModel() *model {
 	m := &model{memory: make([]byte, heapEnd), top: heapAt, clock: 1e15}
 	copy(m.memory[nmethodName:], "nmethod")
 	copy(m.memory[scratchName:], "Compile::Fill_buffer")
+	copy(m.memory[stubName:], "I2C/C2I adapters")
 	m.put(heapObject, heapAt, heapEnd, heapEnd, 7)
 	return m
 }
 
+func wordField(i int) field { return field{Offset: record.Addr(8 * i), Size: 8, Exists: true} }
+
 func (m *model) jvm(counts bool) *JVM {
-	word := func(i int) field { return field{Offset: record.Addr(8 * i), Size: 8, Exists: true} }
+	word := wordField
 	half := func(i int) field { return field{Offset: record.Addr(8 * i), Size: 4, Exists: true} }
 	vm := &JVM{
 		memory:      m,
@@ -79,7 +84,7 @@ func (m *model) jvm(counts bool) *JVM {
 		},
 	}
 	if counts {
-		vm.compiles = word(compiledAt / 8)
+		vm.compiles, vm.unloads, vm.redefines = word(compiledAt/8), word(collectedAt/8), word(redefinesAt/8)
 	}
 	return vm
 }

@@ -2,6 +2,7 @@ package codecache
 
 import (
 	"encoding/binary"
+	"encoding/hex"
 	"errors"
 	"fmt"
 	"slices"
@@ -184,7 +185,8 @@ func (vm *JVM) describeNMethod(p parts, m *method) record.Code {
 }
 
 // labels names the sections, as nmethod::print_nmethod_labels does.
-func (vm *JVM) labels(p parts, header []byte, m *method) (labels []record.Note) {
+func (vm *JVM) labels(p parts, header []byte, m *method) []record.Note {
+	labels := make([]record.Note, 0, 6)
 	add := func(addr record.Addr, text string) {
 		if p.code.Contains(addr) {
 			labels = append(labels, record.Note{At: record.Offset(addr - p.code.Start), Text: text})
@@ -196,7 +198,7 @@ func (vm *JVM) labels(p parts, header []byte, m *method) (labels []record.Note) 
 		add(entry, "[Entry Point]")
 	}
 	add(verified, "[Verified Entry Point]")
-	add(entry, fmt.Sprintf("# {method} {%#016x} '%s' '%s' in '%s'", uint64(p.method), m.shortName, m.signature, m.holder))
+	add(entry, "# {method} {"+fullHex(p.method)+"} '"+m.shortName+"' '"+m.signature+"' in '"+m.holder.internalName+"'")
 	if p.osrBCI != entryBCI {
 		add(l.osrEntry.Addr(header), "[OSR Entry Point]")
 	}
@@ -219,7 +221,7 @@ func nullChecks(code remote.Range, table []byte) (comments []record.Note) {
 	count, table := binary.LittleEndian.Uint32(table), table[4:]
 	for ; count > 0 && len(table) >= 8; count, table = count-1, table[8:] {
 		at, handler := record.Addr(binary.LittleEndian.Uint32(table)), record.Addr(binary.LittleEndian.Uint32(table[4:]))
-		text := fmt.Sprintf("implicit exception: dispatches to %#016x", uint64(code.Start+handler))
+		text := "implicit exception: dispatches to " + fullHex(code.Start+handler)
 		if at == handler {
 			text = "implicit exception: deoptimizes"
 		}
@@ -229,6 +231,13 @@ func nullChecks(code remote.Range, table []byte) (comments []record.Note) {
 	}
 	sortNotes(comments)
 	return comments
+}
+
+// fullHex spells an address as HotSpot does, with all 16 digits.
+func fullHex(addr record.Addr) string {
+	var bytes [8]byte
+	binary.BigEndian.PutUint64(bytes[:], uint64(addr))
+	return string(hex.AppendEncode(append(make([]byte, 0, 18), "0x"...), bytes[:]))
 }
 
 func sortNotes(notes []record.Note) {

@@ -10,9 +10,11 @@ const (
 	// Without a log, the time between looks is how well a lifetime is known.
 	alonePause = 4 * record.Millisecond
 	// With one, looks need only catch code before it is freed, which seldom is soon.
-	calmPause, hurriedPause = 50 * record.Millisecond, 8 * record.Millisecond
-	shortLife               = 4 * calmPause
-	hurryTime               = 2 * record.Second
+	calmPause    = 250 * record.Millisecond
+	waryPause    = 50 * record.Millisecond
+	hurriedPause = 8 * record.Millisecond
+	shortLife    = 4 * waryPause
+	hurryTime    = 2 * record.Second
 	// Where finding changes is costly, it gets one part in costRatio of the time.
 	costRatio = 30
 	maxPause  = 100 * record.Millisecond
@@ -24,6 +26,7 @@ type pace struct {
 	// the cheapest of the last few counts.
 	costs      [8]record.Micros
 	scans      int
+	wary       bool // code may go within a calm pause
 	hurryUntil record.Micros
 }
 
@@ -34,14 +37,24 @@ func (p *pace) scanned(cost record.Micros) {
 }
 
 // hurry notes a sign that code does not live long.
-func (p *pace) hurry(now record.Micros) { p.hurryUntil = now + hurryTime }
+func (p *pace) hurry(now record.Micros) {
+	if p.wary {
+		p.hurryUntil = now + hurryTime
+	}
+	p.wary = true
+}
 
-func (p *pace) pause(logged bool, now record.Micros) record.Micros {
-	pause := alonePause
-	if logged {
-		if pause = calmPause; now < p.hurryUntil {
-			pause = hurriedPause
-		}
+// pause returns the time until the next look. held says that the JVM cannot
+// exit without a last one.
+func (p *pace) pause(logged, held bool, now record.Micros) record.Micros {
+	pause := calmPause
+	switch {
+	case !logged:
+		pause = alonePause
+	case now < p.hurryUntil:
+		pause = hurriedPause
+	case p.wary || !held:
+		pause = waryPause
 	}
 	return max(pause, min(costRatio*slices.Min(p.costs[:]), maxPause))
 }

@@ -13,6 +13,9 @@ import (
 // entryBCI is the bytecode index of a method's entry.
 const entryBCI = -1
 
+// usualFrames is more than most compilations have.
+const usualFrames = 200
+
 // A scopeDecoder fills in a body's scopes from an nmethod's debug information.
 type scopeDecoder struct {
 	vm       *JVM
@@ -32,7 +35,10 @@ func (d *scopeDecoder) decode(n *nmethod, metadata, data, pcs []byte) (*method, 
 	d.body, d.metadata, d.data = &n.body, metadata, data
 	d.addrs = append(d.addrs[:0], p.method)
 	d.frameAt = append(d.frameAt[:0], make([]record.FrameID, len(data))...)
-	d.frames = make(map[record.Frame]record.FrameID, len(pcs)/l.size)
+	if d.frames == nil || len(d.frames) > usualFrames { // clearing takes as long as the map is large
+		d.frames = make(map[record.Frame]record.FrameID, usualFrames)
+	}
+	clear(d.frames)
 	d.body.Frames = make([]record.Frame, 0, len(pcs)/l.size)
 	d.body.Scopes = make([]record.Scope, 0, len(pcs)/l.size)
 

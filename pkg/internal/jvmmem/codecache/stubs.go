@@ -35,6 +35,12 @@ func (n *blobNames) isNMethod(addr record.Addr) bool {
 	return name == "nmethod" || name == "native nmethod"
 }
 
+// isStub reports whether a blob of that name holds code that runs, and is no nmethod.
+func (n *blobNames) isStub(addr record.Addr) bool {
+	name := n.of(addr)
+	return name != "" && !n.isNMethod(addr) && !isScratch(name)
+}
+
 // stubs reads all the code that is not an nmethod.
 type stubs struct {
 	vm     *JVM
@@ -70,10 +76,7 @@ func isScratch(name string) bool {
 
 // read emits the blobs in blocks, but for those that are still being built or can never run.
 func (s *stubs) read(blocks []*block) {
-	blocks = slices.DeleteFunc(blocks, func(b *block) bool {
-		name := s.names.of(b.name)
-		return name == "" || s.names.isNMethod(b.name) || isScratch(name)
-	})
+	blocks = slices.DeleteFunc(blocks, func(b *block) bool { return !s.names.isStub(b.name) })
 	pieces := make([]remote.Piece, len(blocks))
 	for i, b := range blocks {
 		pieces[i] = remote.Range{Start: b.addr + record.Addr(s.vm.heap.blockSize), End: b.addr + b.size}.Piece()

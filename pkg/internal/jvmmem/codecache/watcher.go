@@ -87,6 +87,7 @@ func (w *Watcher) Look(last bool) error {
 	for i, h := range w.heaps {
 		objects[i] = remote.Piece{Addr: h.addr, Bytes: make([]byte, w.vm.heap.size)}
 	}
+	w.vm.counters.find(w.vm.memory)
 	before, counted := w.vm.collections.Fresh(w.vm.memory), w.vm.compiles.Fresh(w.vm.memory)
 	w.vm.memory.Gather(objects)
 	var pending []*block
@@ -102,7 +103,9 @@ func (w *Watcher) Look(last bool) error {
 	recounted := w.vm.compiles.Fresh(w.vm.memory)
 	w.made = max(w.made, int(counted))
 
-	w.methods.newLook()
+	classes, methods := w.vm.keeps() // after the scan, so that it holds for all that is pending
+	w.pace.wary = w.pace.wary || !classes
+	w.methods.newLook(methods)
 	var blobs []*block
 	for _, b := range pending {
 		if b.compile != 0 {
@@ -232,5 +235,8 @@ func (w *Watcher) missed() int {
 	return max(0, w.made-w.madeBase-w.compiled)
 }
 
-// Pause returns how long to wait before the next look.
-func (w *Watcher) Pause() time.Duration { return w.pace.pause(w.Logged, w.now()).Duration() }
+// Pause returns how long to wait before the next look. held says that the JVM
+// will wait for a last one when it exits.
+func (w *Watcher) Pause(held bool) time.Duration {
+	return w.pace.pause(w.Logged, held, w.now()).Duration()
+}

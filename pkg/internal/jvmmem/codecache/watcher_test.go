@@ -121,3 +121,38 @@ func TestALifeIsWholeWhereNothingWasLost(t *testing.T) {
 		}
 	}
 }
+
+// No log tells when a stub came, so the code before it must not be given the gap.
+func TestLoggedCodeDoesNotOutliveTheStubThatReplacesIt(t *testing.T) {
+	m := newModel()
+	m.step(0, 0)
+	m.step(2, 0)
+	w := m.watch(t, true)
+	w.Logged = true
+	m.unload(0)
+	block := m.allocate(2)
+	m.put(block+16, libraryAt, stubName, m.end(block)-block)
+	w.look(auditLooks + 1)
+	if c := m.all[0]; block != c.block || w.codes[c.id].Freed > c.until {
+		t.Errorf("%+v lives until %d, though a stub is at %v", c, w.codes[c.id].Freed, block)
+	}
+}
+
+func TestMethodsAreCheckedAgainOnlyIfTheyCanHaveChanged(t *testing.T) {
+	for _, redefines := range []record.Addr{0, 1} {
+		m := newModel()
+		m.put(redefinesAt, redefines)
+		w := m.watch(t, true)
+		m.step(0, 0)
+		m.step(2, 0)
+		w.look(1)
+		m.live = nil // so that the next method takes its place, with no unloading counted
+		m.step(0, 0)
+		m.step(2, 0)
+		w.look(1)
+		w.Finish()
+		if got, want := w.codes[2].Name, m.all[redefines].name; got != want {
+			t.Errorf("where agents may redefine = %d, the second compilation is %s, want %s", redefines, got, want)
+		}
+	}
+}

@@ -63,8 +63,8 @@ func unreadable(addr record.Addr, size int) error {
 }
 
 const (
-	pageSize = 4096
-	maxPages = 4096 // that a Reader keeps
+	pageSize = 1024  // of a Reader; copying all of the system's would cost more than the call
+	maxPages = 16384 // that a Reader keeps
 )
 
 // A Reader follows pointers through data that does not change, and keeps the

@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 	"time"
+	"unsafe"
 
 	"golang.org/x/sys/unix"
 
@@ -134,8 +135,16 @@ func (p *Process) readVector(pieces []Piece) (int, error) {
 			p.remote = append(p.remote, unix.RemoteIovec{Base: uintptr(piece.Addr), Len: len(piece.Bytes)})
 		}
 	}
-	n, err := unix.ProcessVMReadv(p.pid, p.local, p.remote, 0)
-	return max(n, 0), err
+	if len(p.local) == 0 {
+		return 0, nil
+	}
+	// The call takes microseconds. Told of each, Go's scheduler would stay awake to watch it.
+	n, _, errno := unix.RawSyscall6(unix.SYS_PROCESS_VM_READV, uintptr(p.pid),
+		uintptr(unsafe.Pointer(&p.local[0])), uintptr(len(p.local)), uintptr(unsafe.Pointer(&p.remote[0])), uintptr(len(p.remote)), 0)
+	if errno != 0 {
+		return 0, errno
+	}
+	return int(n), nil
 }
 
 // Started returns when the process started, to about 10 ms.

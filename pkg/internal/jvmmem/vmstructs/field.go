@@ -49,6 +49,12 @@ func (f Field) Fresh(memory remote.Memory) uint64 {
 	return binary.LittleEndian.Uint64(b[:])
 }
 
+// IsZero reports whether a static field exists, can be read, and is 0 just now.
+func (f Field) IsZero(memory remote.Memory) bool {
+	var b [8]byte
+	return f.Size > 0 && memory.Read(f.Offset, b[:f.Size]) == nil && b == [8]byte{}
+}
+
 // In returns the field of the object at addr, as a static field.
 func (f Field) In(addr record.Addr) Field {
 	f.Offset += addr
