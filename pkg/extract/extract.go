@@ -178,7 +178,29 @@ func (x *extractor) upstreamCode(code *record.Code) error {
 	if x.arch != "" {
 		code.Arch = x.arch
 	}
+	if x.lastStream && code.Origin == record.OriginMemory && code.Kind == record.KindNMethod {
+		return x.compilationFromMemory(code)
+	}
 	return x.held.add(code)
+}
+
+// compilationFromMemory lets the JVM's logs go first. Their records are mostly
+// small, and so cheaper to hold than the bodies that come from memory.
+func (x *extractor) compilationFromMemory(code *record.Code) error {
+	x.held.expect(code)
+	logged := false
+	for _, l := range x.logs {
+		if l.mayBeOf(code.PID) {
+			l.awaited, logged = true, true
+			if err := x.writeRest(l); err != nil {
+				return err
+			}
+		}
+	}
+	if !logged { // a pointer may yet come
+		return x.held.add(code)
+	}
+	return x.held.finish(code, x.out.Write)
 }
 
 // A compilation is known by its JVM and its number there.

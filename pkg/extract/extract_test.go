@@ -172,6 +172,41 @@ func TestMemoryMergesWithTheLog(t *testing.T) {
 	}
 }
 
+func TestMemoryIsPassedOnAsItComes(t *testing.T) {
+	memory := func(id record.CompileID, start, fault record.Addr) *record.Code {
+		return &record.Code{
+			ID: record.NewCodeID(42, id, start), PID: 42, Kind: record.KindNMethod, Name: "A::f", Start: start, End: start + 8,
+			CompileID: id, Origin: record.OriginMemory, Fault: fault,
+		}
+	}
+	pointer := lines(&record.Log{PID: 42, Path: save(t, "hotspot.log", wholeLog)})
+	code := lines(memory(1, 0x1100, 0), memory(9, 0x9100, 0))
+	for name, stream := range map[string]string{
+		"a capture":                 pointer + code + sample,
+		"it, twice":                 pointer + code + sample + pointer + code,
+		"it, and its log's records": pointer + code + sample + run(wholeLog, Options{}).stdout,
+		"its pointer last":          code + sample + pointer,
+	} {
+		o := run(stream, Options{}).expect(t, 0, "")
+		got := written[*record.Code](t, o)
+		slices.SortFunc(got, func(a, b *record.Code) int { return int(a.CompileID - b.CompileID) })
+		if !slices.EqualFunc(got, []record.CompileID{1, 2, 9}, func(code *record.Code, id record.CompileID) bool { return code.CompileID == id }) ||
+			got[0].Origin != record.OriginMemory || got[0].Installed == 0 || len(got[0].Body) == 0 {
+			t.Errorf("%s: want one record each, the first from both sources; got:\n%s", name, o.stdout)
+		}
+		before, _, _ := strings.Cut(o.stdout, sample)
+		if strings.HasPrefix(stream, pointer) && !strings.Contains(before, `"compile_id":9`) {
+			t.Errorf("%s: the code was held back:\n%s", name, o.stdout)
+		}
+	}
+
+	crashed := memory(1, 0x1100, 0x1104)
+	crashed.Origin = record.OriginLog
+	if o := run(pointer+code+lines(crashed), Options{}).expect(t, 0, ""); !strings.Contains(o.stdout, `"0x1104"`) {
+		t.Errorf("the place of the crash is lost:\n%s", o.stdout)
+	}
+}
+
 func TestLogsMergeOnlyWithinOneJVM(t *testing.T) {
 	crash := "# A fatal error has been detected by the Java Runtime Environment:\n#  SIGSEGV (0xb) at pc=0x00001104, pid=42, tid=2\n" +
 		"---------------  T H R E A D  ---------------\n" + listing

@@ -24,6 +24,7 @@ type log struct {
 	pids    []record.PID // of the JVMs that it turned out to hold
 
 	ahead   *ahead // nil until it is started
+	awaited bool   // by code from memory
 	summary hotspot.Summary
 }
 
@@ -40,6 +41,8 @@ func (l *log) pid() record.PID {
 	}
 	return l.pointer.PID
 }
+
+func (l *log) mayBeOf(pid record.PID) bool { return l.pid() == 0 || pid == 0 || l.pid() == pid }
 
 func regularFile(path string) fs.FileInfo {
 	if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() && path != input.Stdin {
@@ -93,9 +96,7 @@ func (x *extractor) addLog(l *log) {
 // mayShareJVM reports whether another log may tell of the same JVM as l does,
 // as an hs_err file and a LogCompilation file can.
 func (x *extractor) mayShareJVM(l *log) bool {
-	return slices.ContainsFunc(x.logs, func(other *log) bool {
-		return other != l && (l.pid() == 0 || other.pid() == 0 || l.pid() == other.pid())
-	})
+	return slices.ContainsFunc(x.logs, func(other *log) bool { return other != l && other.mayBeOf(l.pid()) })
 }
 
 // start sets about parsing l, unless that has been done.
@@ -116,17 +117,22 @@ func (x *extractor) writeSome(l *log) (more bool, err error) {
 		return false, err
 	}
 	x.start(l)
-	hold := x.mayShareJVM(l)
+	hold := l.awaited || x.mayShareJVM(l)
 	return l.ahead.next(func(rec record.Record) error { return x.fromLog(l, rec, hold) })
+}
+
+func (x *extractor) writeRest(l *log) (err error) {
+	for more := true; more && err == nil; {
+		more, err = x.writeSome(l)
+	}
+	return err
 }
 
 // finishLog writes the rest of a log's records. A log that a stream points at is
 // not worth that stream's samples, so trouble with it only makes the output partial.
-func (x *extractor) finishLog(l *log) (err error) {
-	for more := true; more; {
-		if more, err = x.writeSome(l); err != nil {
-			return err
-		}
+func (x *extractor) finishLog(l *log) error {
+	if err := x.writeRest(l); err != nil {
+		return err
 	}
 	switch err := l.ahead.err; {
 	case err == nil:

@@ -16,8 +16,9 @@ type merger struct {
 }
 
 type heldCode struct {
-	code *record.Code // without its body
-	body spool.Ref
+	code    *record.Code // without its body
+	body    spool.Ref
+	written bool
 }
 
 // A codeKey is a compile id, or for a block that has none, its start.
@@ -55,16 +56,24 @@ func (m *merger) find(code *record.Code) *heldCode {
 
 func (m *merger) has(code *record.Code) bool { return m.find(code) != nil }
 
-// add holds code, and keeps no reference to it.
-func (m *merger) add(code *record.Code) (err error) {
+// expect notes that code is about to be added.
+func (m *merger) expect(code *record.Code) {
 	if m.byKey == nil {
 		m.byKey, m.hasBodies = map[codeKey]*heldCode{}, map[record.PID]bool{}
 	}
 	if code.Kind == record.KindNMethod && len(code.Body) > 0 {
 		m.hasBodies[code.PID] = true
 	}
+}
+
+// add holds code, and keeps no reference to it.
+func (m *merger) add(code *record.Code) (err error) {
+	m.expect(code)
 	h, own := m.find(code), *code
-	if h == nil {
+	if h != nil && h.written && (code.Fault == 0 || h.code.Fault != 0) {
+		return nil
+	}
+	if h == nil || h.written { // only the place of a crash is worth a second record
 		h = &heldCode{code: &own}
 		m.blocks, m.byKey[keyOf(code)] = append(m.blocks, h), h
 	} else if len(code.Body) == 0 && (h.code.Outranks(code) || h.code.Start == code.Start) {
@@ -81,6 +90,26 @@ func (m *merger) add(code *record.Code) (err error) {
 	return err
 }
 
+// finish writes code at once, merged with what is held of it.
+func (m *merger) finish(code *record.Code, write func(record.Record) error) error {
+	h := m.find(code)
+	switch {
+	case h == nil:
+		h = new(heldCode)
+		m.byKey[keyOf(code)] = h
+	case h.written:
+		return nil
+	default:
+		if err := m.load(h); err != nil {
+			return err
+		}
+		code = record.Merge(h.code, code)
+	}
+	err := write(code)
+	h.code, h.written, code.Body = code, true, nil
+	return err
+}
+
 // load gives h its body, until the next call.
 func (m *merger) load(h *heldCode) (err error) {
 	m.buf, err = m.bodies.Get(h.body, m.buf)
@@ -91,6 +120,9 @@ func (m *merger) load(h *heldCode) (err error) {
 // flush writes all that is held.
 func (m *merger) flush(write func(record.Record) error) error {
 	for _, h := range m.blocks {
+		if h.written {
+			continue
+		}
 		if err := m.load(h); err != nil {
 			return err
 		}
