@@ -5,9 +5,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
+	"sync"
 
+	"github.com/hotasm/hotasm/pkg/internal/stream"
 	"github.com/hotasm/hotasm/pkg/internal/symbols"
 	"github.com/hotasm/hotasm/pkg/record"
 )
@@ -35,6 +38,59 @@ func (r *replay) writeNames(records []record.Record) {
 	}
 }
 
+// namesAhead starts to name a capture's native code. The next stage takes no
+// samples until it has read the JVM's code, so this need not wait for them.
+// A new capture goes on to save its names even if they are abandoned.
+func (r *replay) namesAhead(ctx context.Context, d *directory) (names func() []record.Record, abandon func()) {
+	ctx, cancel := context.WithCancel(ctx)
+	aside := &replay{env: r.env, out: &stream.Output{Writer: record.NewWriter(io.Discard)}}
+	aside.env.Stderr = io.Discard
+	names = sync.OnceValue(func() []record.Record { return aside.nativeNames(ctx, d) })
+	go names()
+	return names, func() {
+		if d.live {
+			names()
+		}
+		cancel()
+		names()
+	}
+}
+
+// nativeNames returns the saved names, or else finds them.
+func (r *replay) nativeNames(ctx context.Context, d *directory) (names []record.Record) {
+	names, unreadable := d.savedNames()
+	if names != nil || d.Trace == "" {
+		return names
+	}
+	if d.OS != "windows" { // whose names come from xperf alone
+		var resolver symbols.Resolver
+		if d.live && d.Attached != 0 {
+			resolver.Root = func(pid record.PID) string { return fmt.Sprintf("/proc/%d/root", pid) }
+		}
+		if _, err := r.readTrace(ctx, d.file(d.Trace), func(rec record.Record) error {
+			if !d.isStranger(pidOf(rec)) {
+				resolver.Observe(rec)
+			}
+			return nil
+		}); err != nil {
+			return nil // writing the samples meets it too
+		}
+		names = resolve(&resolver)
+	}
+	names = append(names, r.dumpedNames(ctx, d)...)
+	if err := d.saveNames(names); err != nil {
+		names = append(names, warningf("the capture will lack native names on another machine: %v", err))
+	}
+	if unreadable != nil {
+		names = append(names, warningf("native code is named anew, since the saved names cannot be read: %v", unreadable))
+	}
+	return names
+}
+
+func warningf(format string, args ...any) *record.Warning {
+	return &record.Warning{Message: fmt.Sprintf(format, args...)}
+}
+
 // dumpedNames returns the symbols in xperf's dumper text, if there is any.
 func (r *replay) dumpedNames(ctx context.Context, d *directory) (names []record.Record) {
 	if d.Dump == "" {
@@ -47,7 +103,7 @@ func (r *replay) dumpedNames(ctx context.Context, d *directory) (names []record.
 		return nil
 	})
 	if err != nil {
-		names = append(names, &record.Warning{Message: fmt.Sprintf("native code lacks the names from --symbols: %v", err)})
+		names = append(names, warningf("native code lacks the names from --symbols: %v", err))
 	}
 	return names
 }

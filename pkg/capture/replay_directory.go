@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"github.com/hotasm/hotasm/pkg/internal/jmh"
-	"github.com/hotasm/hotasm/pkg/internal/symbols"
 	"github.com/hotasm/hotasm/pkg/record"
 )
 
@@ -19,6 +18,11 @@ func (r *replay) directory(ctx context.Context, d *directory) error {
 	for _, reason := range d.shortcomings() {
 		r.out.Partialf("%s", reason)
 	}
+	if _, err := os.Stat(d.file(d.Trace)); err != nil || d.Trace == "" {
+		d.Trace = d.findTrace()
+	}
+	names, abandon := r.namesAhead(ctx, d)
+	defer abandon()
 	logs := d.logs()
 	var run jmh.Outcome
 	if !d.NoJMH && !r.opts.NoJMH && d.Attached == 0 {
@@ -41,7 +45,7 @@ func (r *replay) directory(ctx context.Context, d *directory) error {
 	}
 	subjects := subjectsOf(r.keep, run)
 	r.scripts = r.newScripts(subjects)
-	if err := r.writeSamples(ctx, d); err != nil {
+	if err := r.writeSamples(ctx, d, names); err != nil {
 		return err
 	}
 	if others, all := r.census.count(r.keep), r.census.count(nil); !narrowed && others*20 > all {
@@ -50,6 +54,11 @@ func (r *replay) directory(ctx context.Context, d *directory) error {
 	}
 	r.save(d, logs, subjects)
 	return nil
+}
+
+// isStranger reports whether pid is no part of what was recorded, though the trace may have it.
+func (d *directory) isStranger(pid record.PID) bool {
+	return pid != 0 && (pid == d.Own || len(d.PIDs) > 0 && !slices.Contains(d.PIDs, pid))
 }
 
 // shortcomings returns the reasons why the capture is partial.
@@ -121,33 +130,19 @@ func (d *directory) noJVM() error {
 }
 
 // writeSamples writes the trace's records, and the names of native code.
-func (r *replay) writeSamples(ctx context.Context, d *directory) error {
-	if _, err := os.Stat(d.file(d.Trace)); err != nil || d.Trace == "" {
-		d.Trace = d.findTrace()
-	}
+func (r *replay) writeSamples(ctx context.Context, d *directory, names func() []record.Record) error {
 	if d.Trace == "" {
 		return r.noSamples("there is no trace in " + d.path)
 	}
-	saved, err := d.savedNames()
-	if err != nil {
-		r.out.Warnf(0, "native code is named anew, since the saved names cannot be read: %v", err)
-	}
-	var names symbols.Resolver
-	if d.live && d.Attached != 0 {
-		names.Root = func(pid record.PID) string { return fmt.Sprintf("/proc/%d/root", pid) }
-	}
 	summary, err := r.readTrace(ctx, d.file(d.Trace), func(rec record.Record) error {
 		pid := pidOf(rec)
-		if pid != 0 && !r.keeps(pid) && (pid == d.Own || len(d.PIDs) > 0 && !slices.Contains(d.PIDs, pid)) {
+		if !r.keeps(pid) && d.isStranger(pid) {
 			return nil
 		}
-		if r.census.observe(rec); saved == nil {
-			names.Observe(rec)
-		}
-		if !r.keeps(pid) {
+		if r.census.observe(rec); !r.keeps(pid) {
 			return nil
 		}
-		// With no reader left, a new capture still goes on to save its names.
+		// With no reader left, a new capture still goes on to its --save files.
 		if err := r.write(rec); !d.live {
 			return err
 		}
@@ -156,13 +151,7 @@ func (r *replay) writeSamples(ctx context.Context, d *directory) error {
 	if err != nil {
 		return err
 	}
-	if saved == nil {
-		saved = append(resolve(&names), r.dumpedNames(ctx, d)...)
-		if err := d.saveNames(saved); err != nil {
-			r.out.Warnf(0, "the capture will lack native names on another machine: %v", err)
-		}
-	}
-	r.writeNames(saved)
+	r.writeNames(names())
 	t := &summary.Trace
 	t.Sampler, t.Reason, t.Path = cmp.Or(d.Sampler, t.Sampler), d.Reason, d.path
 	t.Frequency, t.Arch = cmp.Or(d.Frequency, t.Frequency), cmp.Or(t.Arch, d.Arch)
