@@ -22,6 +22,21 @@ type call struct {
 	parsed     bool
 }
 
+// A callPool reuses one compilation's calls for the next. A log has hundreds of thousands.
+type callPool struct {
+	all  []*call
+	used int
+}
+
+func (p *callPool) new() *call {
+	if p.used == len(p.all) {
+		p.all = append(p.all, new(call))
+	}
+	c := p.all[p.used]
+	*c, p.used = call{calls: c.calls[:0]}, p.used+1
+	return c
+}
+
 // pick returns the call among those of a site for which method's bytecode is parsed.
 func pick(site []*call, method string) *call {
 	const farthest = 8 // a site has a virtual call and a few receivers

@@ -1,8 +1,6 @@
 package hotspot
 
 import (
-	"bytes"
-
 	"github.com/hotasm/hotasm/pkg/record"
 )
 
@@ -28,24 +26,25 @@ func (e *element) reset(text []byte) {
 // get returns an attribute's value, or nil. It splits no more than it must.
 func (e *element) get(name string) []byte {
 	const maxAttributes = 64
-	for _, a := range e.attrs {
-		if string(a.name) == name {
+	for i := range e.attrs {
+		if a := &e.attrs[i]; string(a.name) == name {
 			return a.value
 		}
 	}
 	for len(e.attrs) < maxAttributes {
-		open := bytes.IndexByte(e.rest, '\'')
+		open := indexQuote(e.rest)
 		if open < 1 {
 			break
 		}
-		size := bytes.IndexByte(e.rest[open+1:], '\'')
+		size := indexQuote(e.rest[open+1:])
 		if size < 0 {
 			break
 		}
-		a := attribute{name: trimLeft(e.rest[:open-1]), value: e.rest[open+1 : open+1+size]}
-		e.attrs, e.rest = append(e.attrs, a), e.rest[open+size+2:]
-		if string(a.name) == name {
-			return a.value
+		key, value := trimLeft(e.rest[:open-1]), e.rest[open+1:open+1+size]
+		e.attrs, e.rest = append(e.attrs, attribute{}), e.rest[open+size+2:]
+		a := &e.attrs[len(e.attrs)-1] // filled in place, since a copy would wait for the stores
+		if a.name, a.value = key, value; string(key) == name {
+			return value
 		}
 	}
 	return nil

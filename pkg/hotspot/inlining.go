@@ -23,6 +23,7 @@ type compileTask struct {
 	tooDeep int     // open <parse> elements past maxDepth
 	size    int     // calls, and bytes of names, for the limits
 	late    lateInline
+	pool    callPool
 
 	concatenates bool
 
@@ -48,7 +49,7 @@ func (p *parser) startTask(e *element) {
 	if len(t.classes)+len(t.methods) > maxCalls/2 || t.classes == nil {
 		t.classes, t.methods = map[int]string{}, map[int]method{}
 	}
-	*t = compileTask{open: true, taskID: e.taskID(), parsing: t.parsing[:0], classes: t.classes, methods: t.methods}
+	*t = compileTask{open: true, taskID: e.taskID(), parsing: t.parsing[:0], pool: callPool{all: t.pool.all}, classes: t.classes, methods: t.methods}
 }
 
 // taskElement takes an element inside a <task>, and reports whether it belongs there.
@@ -118,14 +119,16 @@ func (t *compileTask) site() []*call {
 
 func (t *compileTask) addCall(e *element) {
 	m := t.methods[e.int("method")]
-	c := &call{Call: record.Call{Method: m.name, Bytecodes: m.bytecodes, Count: max(0, e.int64("count"))}}
+	c := t.pool.new()
+	c.Method, c.Bytecodes, c.Count = m.name, m.bytecodes, max(0, e.int64("count"))
 	instruction := string(e.get("instr")) // only C1 has it
 	c.byC1 = instruction != ""
 	c.dispatches = e.has("virtual") || instruction == "invokevirtual" || instruction == "invokeinterface"
 	for _, names := range [][2]string{{"receiver", "receiver_count"}, {"receiver2", "receiver2_count"}} {
 		if e.has(names[0]) {
-			c.Receivers = append(c.Receivers, record.Receiver{Class: t.classes[e.int(names[0])], Count: e.int64(names[1])})
-			t.size += len(t.classes[e.int(names[0])]) / 64
+			class := t.classes[e.int(names[0])]
+			c.Receivers = append(c.Receivers, record.Receiver{Class: class, Count: e.int64(names[1])})
+			t.size += len(class) / 64
 		}
 	}
 	t.size += 1 + len(m.name)/64

@@ -54,6 +54,23 @@ func hexWord(w uint64) (value uint64, ok bool) {
 	return (w | w>>16) & 0xffffffff, ok
 }
 
+// indexQuote returns the index of the first apostrophe, or -1. Attributes are too
+// short for bytes.IndexByte to pay.
+func indexQuote(text []byte) int {
+	i := 0
+	for ; i+8 <= len(text); i += 8 {
+		if found := firstZero(word(text[i:]) ^ '\''*eachByte); found != 0 {
+			return i + bits.TrailingZeros64(found)/8
+		}
+	}
+	for ; i < len(text); i++ {
+		if text[i] == '\'' {
+			return i
+		}
+	}
+	return -1
+}
+
 // indexPunctuation returns the index of the first ":", ";" or "&", or len(text).
 func indexPunctuation(text []byte) int {
 	i := 0
