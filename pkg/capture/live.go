@@ -8,11 +8,9 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
-	"slices"
 	"strings"
 	"time"
 
-	"github.com/hotasm/hotasm/pkg/internal/jmh"
 	"github.com/hotasm/hotasm/pkg/internal/jvmmem"
 	"github.com/hotasm/hotasm/pkg/internal/sampler"
 	"github.com/hotasm/hotasm/pkg/proc"
@@ -35,7 +33,7 @@ type session struct {
 // recordInto runs the command, or attaches, and returns the finished directory.
 // An error means that nothing was recorded, and leaves no directory.
 func recordInto(ctx context.Context, env stage.Env, opts Options) (*directory, error) {
-	code, err := chooseCode(env, opts)
+	code, err := chooseCode(ctx, env, opts)
 	if err != nil {
 		return nil, err
 	}
@@ -71,27 +69,6 @@ func recordInto(ctx context.Context, env stage.Env, opts Options) (*directory, e
 	}
 	dir.announce(env)
 	return dir, nil
-}
-
-// chooseCode says why if it is not memory that auto takes.
-func chooseCode(env stage.Env, opts Options) (Code, error) {
-	if opts.Code == FromLog || opts.SkipAsm {
-		return FromLog, nil
-	}
-	// Behind a script there may be a JMH, which printing would change.
-	if opts.Code == AutoCode && opts.SaveLog != "" && (opts.JMH || slices.ContainsFunc(opts.Command, jmh.IsLauncher)) {
-		env.Notef("the JVM will print its code, so that --save-log has it; --code memory is faster")
-		return FromLog, nil
-	}
-	err := jvmmem.Supported()
-	switch {
-	case err == nil:
-		return FromMemory, nil
-	case opts.Code == FromMemory || opts.Attach != 0:
-		return "", err
-	}
-	env.Notef("the JVM will print its code, which is slower than reading its memory: %v", err)
-	return FromLog, nil
 }
 
 // checkTarget finds a typing error before a sampler is started.

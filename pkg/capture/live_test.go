@@ -3,11 +3,7 @@ package capture
 import (
 	"os"
 	"runtime"
-	"strings"
 	"testing"
-
-	"github.com/hotasm/hotasm/pkg/internal/jvmmem"
-	"github.com/hotasm/hotasm/pkg/stage"
 )
 
 func TestACommandThatCannotRunLeavesNoDirectory(t *testing.T) {
@@ -30,22 +26,5 @@ func TestACommandThatCannotRunLeavesNoDirectory(t *testing.T) {
 	}
 	if entries, _ := os.ReadDir("."); len(entries) != 2 {
 		t.Errorf("the directory holds %v", entries)
-	}
-}
-
-func TestAutoPrefersMemory(t *testing.T) {
-	best := FromMemory
-	if jvmmem.Supported() != nil {
-		best = FromLog
-	}
-	for _, c := range []struct {
-		command, saveLog string
-		want             Code
-	}{{"java", "", best}, {"java", "logs/", FromLog}, {"./run.sh", "logs/", best}} {
-		var said strings.Builder
-		got, err := chooseCode(stage.Env{Stderr: &said}, Options{Code: AutoCode, Command: []string{c.command}, SaveLog: c.saveLog})
-		if err != nil || got != c.want || (got == FromLog) != strings.Contains(said.String(), "will print its code") {
-			t.Errorf("%+v: got %s, %v, saying %q", c, got, err, said.String())
-		}
 	}
 }

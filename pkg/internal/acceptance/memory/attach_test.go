@@ -124,4 +124,12 @@ func TestAnUnknownLayoutIsRefused(t *testing.T) {
 			}
 		}
 	})
+	for name, command := range map[string]string{"java": `"$1"`, "a script": `sh -c '"$JAVA_HOME/bin/java" "$@"' -`} {
+		t.Run("auto falls back to the log for "+name, func(t *testing.T) {
+			dir := t.TempDir()
+			testenv.Shell(t, dir, `JAVA_HOME=${1%/bin/java} xperf-capture -o run --sampler poll -- `+command+` -cp "$2" Hot 3 | asm-extract | sample-map > hits.jsonl`, java, classes).
+				Want(t, 0, "will print its code", words[0], words[1])
+			wantHotLoop(t, dir, true)
+		})
+	}
 }
