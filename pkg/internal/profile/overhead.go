@@ -19,8 +19,9 @@ var (
 		"Parse::", "GraphKit::", "IdealLoopTree::", "ConnectionGraph::", "RegMask::", "LinearScan", "GraphBuilder::", "LIR", "Interval", "ci"}
 	gcSymbols = []string{"G1", "PS", "ParallelCompact", "ParNew", "DefNew", "MarkSweep", "SerialFullGC", "ZMark", "ZRelocate", "Shenandoah",
 		"OopOopIterate", "void OopOopIterate", "void G1"}
-	printerSymbols = []string{"outputStream::", "xmlStream::", "xmlTextStream::", "defaultStream::", "fileStream::", "stringStream::", "decode_env::",
-		"Disassembler::", "AbstractDisassembler::", "nmethod::print", "nmethod::decode", "nmethod::has_code_comment", "nmethod::reloc_string_for",
+	// LogCompilation alone also writes to these.
+	streamSymbols  = []string{"outputStream::", "xmlStream::", "xmlTextStream::", "defaultStream::", "fileStream::", "stringStream::"}
+	printerSymbols = []string{"decode_env::", "Disassembler::", "AbstractDisassembler::", "nmethod::print", "nmethod::decode", "nmethod::has_code_comment", "nmethod::reloc_string_for",
 		"ElfSymbolTable::lookup", "ElfDecoder::", "ElfFile::decode"}
 	printerModules = []string{"hsdis", "libhsdis", "libopcodes", "libcapstone", "libfcml"}
 )
@@ -57,6 +58,9 @@ func (p *Process) findOverhead() []Finding {
 // findCompiling takes the weight of the compiler threads, which also print.
 func (p *Process) findCompiling(threads Weight) []Finding {
 	printing := p.WeightOf(func(b *Block) bool { return inJVM(printerSymbols)(b) || hasAnyPrefix(b.Module, printerModules) })
+	printed := !printing.IsZero() ||
+		slices.ContainsFunc(p.Blocks, func(b *Block) bool { return b.IsJava() && b.HasBody() && b.Code.Origin == record.OriginLog })
+	printing.Add(p.WeightOf(inJVM(streamSymbols)))
 	w, where := threads, "is in compiler threads"
 	if threads.IsZero() {
 		w, where = p.WeightOf(inJVM(compilerSymbols)), "or more is the JIT at work"
@@ -76,8 +80,7 @@ func (p *Process) findCompiling(threads Weight) []Finding {
 	if p.Selection == nil || p.Selection.Basis == record.BasisAll {
 		advice = "Leave the warm-up out with sample-map --delay"
 	}
-	printed := slices.ContainsFunc(p.Blocks, func(b *Block) bool { return b.IsJava() && b.HasBody() && b.Code.Origin == record.OriginLog })
-	if printing.IsZero() && !printed {
+	if !printed {
 		return p.finding(Compiling, w, overheadShare, "%s: the JVM was still compiling%s. %s.", where, count, advice)
 	}
 	if p.Share(printing) >= overheadShare/2 {
