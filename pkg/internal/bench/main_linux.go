@@ -12,12 +12,14 @@ import (
 
 // A bench is one run of the measurements.
 type bench struct {
-	bin   string // the tools
-	work  string // for temporary files
-	javac string
-	peer  string
-	runs  int
-	large bool
+	bin          string // the tools
+	work         string // for temporary files
+	javac        string
+	peer         string
+	runs         int
+	large        bool
+	sources      string
+	overheadOnly bool
 }
 
 func main() {
@@ -27,6 +29,8 @@ func main() {
 	flag.StringVar(&b.peer, "peer", "", "a `program` to measure beside ours; it gets the log and the trace as arguments")
 	flag.IntVar(&b.runs, "runs", 5, "how often to run each command; the median counts")
 	flag.BoolVar(&b.large, "large", true, "also measure ten times the input")
+	flag.StringVar(&b.sources, "sources", "", "javac's argument `file`, in place of 300 generated sources")
+	flag.BoolVar(&b.overheadOnly, "overhead", false, "measure only what profiling costs javac")
 	flag.Usage = func() {
 		fmt.Fprintln(os.Stderr, "usage: scripts/bench [options] [LOG TRACE]...\n\nWith no files, it records javac, and also measures what profiling costs that.")
 		flag.PrintDefaults()
@@ -48,7 +52,14 @@ func (b *bench) run(files []string) (err error) {
 	}
 	defer os.RemoveAll(b.work)
 	if len(files) == 0 {
-		if files, err = b.profileJavac(); err != nil {
+		javac, err := b.javacCommand()
+		if err == nil {
+			err = b.profileJavac(javac)
+		}
+		if err == nil && !b.overheadOnly {
+			files, err = b.recordJavac(javac)
+		}
+		if err != nil {
 			return err
 		}
 	}

@@ -35,12 +35,24 @@ func (c cost) peaks() string {
 	return strings.ReplaceAll(strings.Trim(fmt.Sprint(c.peaksMB), "[]"), " ", " | ")
 }
 
-// measure runs the jobs in turn, so that a change in the machine's load hits all
-// alike. It returns each one's median times and highest peaks.
+// measure returns each job's median times and highest peaks.
 func measure(runs int, jobs ...job) ([]cost, error) {
+	all, err := runInTurn(runs, jobs)
+	medians := make([]cost, len(all))
+	for i, costs := range all {
+		medians[i] = summarise(costs)
+	}
+	return medians, err
+}
+
+// runInTurn returns each job's costs, by round. A change in the machine's load
+// hits all jobs alike, and each takes its turn at coming first.
+func runInTurn(runs int, jobs []job) ([][]cost, error) {
 	all := make([][]cost, len(jobs))
 	for run := range runs {
-		for i, j := range jobs {
+		for turn := range jobs {
+			i := (run + turn) % len(jobs)
+			j := jobs[i]
 			if j.once && run > 0 {
 				continue
 			}
@@ -51,14 +63,11 @@ func measure(runs int, jobs ...job) ([]cost, error) {
 			all[i] = append(all[i], c)
 		}
 	}
-	medians := make([]cost, len(jobs))
-	for i, costs := range all {
-		medians[i] = summarise(costs)
-	}
-	return medians, nil
+	return all, nil
 }
 
 func summarise(costs []cost) cost {
+	costs = slices.Clone(costs)
 	median := func(of func(cost) time.Duration) time.Duration {
 		slices.SortFunc(costs, func(a, b cost) int { return cmp.Compare(of(a), of(b)) })
 		return of(costs[len(costs)/2])
