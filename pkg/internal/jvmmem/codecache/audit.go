@@ -31,12 +31,14 @@ func (a *audit) ask(since epoch, answer func(nothingLost bool)) {
 
 // record takes in by how much the JVM's count before a look was ahead of ours after it.
 // That is too little, and not exact, if the JVM's rose during the scan.
-func (a *audit) record(deficit int, exact bool) {
+// It reports whether a doubt has turned out to be a loss.
+func (a *audit) record(deficit int, exact bool) (lost bool) {
 	switch {
 	case a.epoch == 0:
-		a.deficit = deficit
+		a.deficit = max(deficit, 0)
 		a.epoch++
 	case a.doubtful:
+		lost = deficit > a.deficit
 		a.deficit, a.doubtful = max(a.deficit, deficit), false
 		a.epoch++
 	case deficit > a.deficit:
@@ -46,6 +48,7 @@ func (a *audit) record(deficit int, exact bool) {
 	if exact {
 		a.looks++
 	}
+	return lost
 }
 
 // settle gives the answers that are due, or all, as well as it can.

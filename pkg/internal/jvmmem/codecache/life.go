@@ -128,7 +128,7 @@ func (w *Watcher) invalidate(b *block, at record.Micros) {
 // blob had some of its addresses when g ended, and withStub that a stub had.
 func (w *Watcher) bury(b *block, g gap, shared, withStub bool) {
 	if b.compile != 0 && g.after.end-b.first < shortLife {
-		w.pace.hurry(g.after.end)
+		w.signs.shortLived = true
 	}
 	if b.code == nil {
 		if b.was == unread && b.state >= 0 {

@@ -24,10 +24,18 @@ const (
 type pace struct {
 	// A look that was merely descheduled must not slow those that follow, so
 	// the cheapest of the last few counts.
-	costs      [8]record.Micros
-	scans      int
-	wary       bool // code may go within a calm pause
+	costs [8]record.Micros
+	scans int
+
+	last       signs
 	hurryUntil record.Micros
+}
+
+// signs are what a look tells of the risk that code goes before it is read.
+type signs struct {
+	unloading  bool // the JVM has unloaded a class, or does not say
+	doubtful   bool // a compilation is not accounted for
+	shortLived bool // one was lost, or freed soon after it came
 }
 
 // scanned notes how long it took to find the changes.
@@ -36,12 +44,12 @@ func (p *pace) scanned(cost record.Micros) {
 	p.scans++
 }
 
-// hurry notes a sign that code does not live long.
-func (p *pace) hurry(now record.Micros) {
-	if p.wary {
+// looked takes in the signs that a look found.
+func (p *pace) looked(now record.Micros, s signs) {
+	p.last = s
+	if s.shortLived || s.doubtful && s.unloading {
 		p.hurryUntil = now + hurryTime
 	}
-	p.wary = true
 }
 
 // pause returns the time until the next look. held says that the JVM cannot
@@ -51,9 +59,9 @@ func (p *pace) pause(logged, held bool, now record.Micros) record.Micros {
 	switch {
 	case !logged:
 		pause = alonePause
-	case now < p.hurryUntil:
+	case now < p.hurryUntil && p.last.unloading: // only unloading frees code straight after it was hot
 		pause = hurriedPause
-	case p.wary || !held:
+	case now < p.hurryUntil, p.last.unloading, p.last.doubtful, !held:
 		pause = waryPause
 	}
 	return max(pause, min(costRatio*slices.Min(p.costs[:]), maxPause))

@@ -52,6 +52,7 @@ type Watcher struct {
 	ripening []*block                  // oldest first
 	filled   record.Micros
 	pace     pace
+	signs    signs // of the current look
 	audit    audit
 	looks    int
 	encoded  record.EncodedBody
@@ -104,7 +105,7 @@ func (w *Watcher) Look(last bool) error {
 	w.made = max(w.made, int(counted))
 
 	classes, methods := w.vm.keeps() // after the scan, so that it holds for all that is pending
-	w.pace.wary = w.pace.wary || !classes
+	w.signs.unloading = !classes
 	w.methods.newLook(methods)
 	var blobs []*block
 	for _, b := range pending {
@@ -120,7 +121,8 @@ func (w *Watcher) Look(last bool) error {
 	}
 	w.stubs.read(blobs)
 	if complete && w.vm.compiles.Exists {
-		w.audit.record(int(counted)-w.compiled, recounted == counted)
+		lost := w.audit.record(int(counted)-w.compiled, recounted == counted)
+		w.signs.shortLived = w.signs.shortLived || lost
 	}
 	w.audit.settle(last || !w.vm.compiles.Exists)
 	if last || start-w.filled >= fillPeriod {
@@ -134,9 +136,9 @@ func (w *Watcher) Look(last bool) error {
 	if settled {
 		w.madeBase = int(recounted) - w.compiled
 	}
-	if w.audit.doubtful {
-		w.pace.hurry(start)
-	}
+	w.signs.doubtful = w.audit.doubtful
+	w.pace.looked(start, w.signs)
+	w.signs = signs{}
 	w.looks++
 	return w.verdict()
 }
