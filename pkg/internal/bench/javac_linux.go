@@ -28,10 +28,11 @@ func (b *bench) profileJavac(javac command) error {
 	jobs := []job{
 		{label: "javac", stages: []command{javac}},
 		{label: "perf record and the JVM's options", stages: []command{floor}, before: func() { os.RemoveAll(dir); os.Mkdir(dir, 0o700) }},
-		b.profiled("--code memory, up to the report", 4, javac), // auto, as a user would run it
-		b.profiled("--code log, up to the report", 4, javac, "--code", "log"),
+		b.profiled("xperf-capture", 1, javac),
+		b.profiled("up to the report", 4, javac),
+		b.profiled("the same with --code log", 4, javac, "--code", "log"),
 	}
-	jobs[3].once = true
+	jobs[len(jobs)-1].once = true
 	all, err := runInTurn(b.runs, jobs)
 	if err != nil {
 		return err
