@@ -1,6 +1,7 @@
 package codecache
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/hotasm/hotasm/pkg/record"
@@ -14,7 +15,9 @@ const (
 	waryPause    = 50 * record.Millisecond
 	hurriedPause = 8 * record.Millisecond
 	shortLife    = 4 * waryPause
-	hurryTime    = 2 * record.Second
+	// A pause is at most this part of the run so far, which bounds what one gap can lose.
+	ageRatio  = 20
+	hurryTime = 2 * record.Second
 	// Where finding changes is costly, it gets one part in costRatio of the time.
 	costRatio = 30
 	maxPause  = 100 * record.Millisecond
@@ -27,6 +30,7 @@ type pace struct {
 	costs [8]record.Micros
 	scans int
 
+	first      record.Micros // the time of the first look
 	last       signs
 	hurryUntil record.Micros
 }
@@ -46,7 +50,7 @@ func (p *pace) scanned(cost record.Micros) {
 
 // looked takes in the signs that a look found.
 func (p *pace) looked(now record.Micros, s signs) {
-	p.last = s
+	p.first, p.last = cmp.Or(p.first, now), s
 	if s.shortLived || s.doubtful && s.unloading {
 		p.hurryUntil = now + hurryTime
 	}
@@ -55,7 +59,7 @@ func (p *pace) looked(now record.Micros, s signs) {
 // pause returns the time until the next look. held says that the JVM cannot
 // exit without a last one.
 func (p *pace) pause(logged, held bool, now record.Micros) record.Micros {
-	pause := calmPause
+	pause := min(calmPause, max(waryPause, (now-p.first)/ageRatio))
 	switch {
 	case !logged:
 		pause = alonePause
