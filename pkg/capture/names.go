@@ -48,10 +48,10 @@ func (r *replay) namesAhead(ctx context.Context, d *directory) (names func() []r
 	names = sync.OnceValue(func() []record.Record { return aside.nativeNames(ctx, d) })
 	go names()
 	return names, func() {
-		if d.live {
-			names()
+		defer cancel()
+		if !d.live {
+			cancel()
 		}
-		cancel()
 		names()
 	}
 }

@@ -70,9 +70,11 @@ func (w *Watcher) scan(h *watchedHeap, object []byte, collections uint64) (pendi
 		b.first = start
 		w.welcome(b, g, quiet, overlaps(wasCode, b))
 	}
-	newStubs := slices.DeleteFunc(slices.Clone(added), func(b *block) bool { return !h.names.isStub(b.name) })
-	for _, b := range wasCode {
-		w.bury(b, g, overlaps(added, b), overlaps(newStubs, b))
+	if len(wasCode) > 0 { // seldom, and a blob's name can cost a read
+		newStubs := slices.DeleteFunc(slices.Clone(added), func(b *block) bool { return !h.names.isStub(b.name) })
+		for _, b := range wasCode {
+			w.bury(b, g, overlaps(added, b), overlaps(newStubs, b))
+		}
 	}
 	for _, b := range slices.Concat(c.probed, added) {
 		if b.last, b.epoch = start, w.audit.epoch; b.probed == h.scans {
