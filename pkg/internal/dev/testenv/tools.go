@@ -89,7 +89,7 @@ func Shell(t testing.TB, dir, script string, args ...string) Outcome {
 func (o Outcome) Want(t testing.TB, status int, words ...string) Outcome {
 	t.Helper()
 	if o.Status != status {
-		t.Fatalf("exit status %d, want %d; stderr:\n%s", o.Status, status, o.Stderr)
+		t.Fatalf("exit status %d, want %d; stderr:\n%s\nstdout:\n%.2000s", o.Status, status, o.Stderr, o.Stdout)
 	}
 	for _, w := range words {
 		if !strings.Contains(o.Stderr, w) {

@@ -163,6 +163,8 @@ type sysThread struct {
 	process windows.Handle
 	change  windows.Handle // see newStateChange; 0 if there is none
 	cycles  uint64         // at the last look
+
+	stackBase record.Addr // 0 until it has been read
 }
 
 func (p *sysProcess) openThread(tid int) (*sysThread, error) {

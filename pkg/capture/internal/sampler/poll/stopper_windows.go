@@ -22,6 +22,7 @@ var (
 	getThreadContext    = kernel32.NewProc("GetThreadContext")
 
 	ntCreateThreadStateChange = ntdll.NewProc("NtCreateThreadStateChange")
+	ntQueryInformationThread  = ntdll.NewProc("NtQueryInformationThread")
 	ntChangeThreadState       = ntdll.NewProc("NtChangeThreadState")
 )
 
@@ -77,17 +78,35 @@ func (s *stopper) stop(t *thread) error {
 }
 
 // readStack returns how many bytes it has read. Windows reads all or nothing, so
-// the read ends where the stack's region does.
+// the read ends at the stack's base.
 func (t *sysThread) readStack(_ int, sp record.Addr, into []byte) int {
-	var region windows.MemoryBasicInformation
-	if windows.VirtualQueryEx(t.process, uintptr(sp), &region, unsafe.Sizeof(region)) != nil {
+	if t.stackBase == 0 {
+		t.stackBase = t.findStackBase()
+	}
+	if sp < t.stackBase {
+		into = into[:min(record.Addr(len(into)), t.stackBase-sp)]
+	}
+	if len(into) == 0 || windows.ReadProcessMemory(t.process, uintptr(sp), &into[0], uintptr(len(into)), nil) != nil {
+		t.stackBase = 0 // A fiber brings a stack of its own.
 		return 0
 	}
-	size := min(uintptr(len(into)), region.BaseAddress+region.RegionSize-uintptr(sp))
-	if size == 0 || windows.ReadProcessMemory(t.process, uintptr(sp), &into[0], size, nil) != nil {
+	return len(into)
+}
+
+// findStackBase reads the thread's TEB, and returns 0 if it cannot. VirtualQueryEx would
+// tell as much, but Wine has the target answer that, and one that is ending never does.
+func (t *sysThread) findStackBase() (base record.Addr) {
+	const basicInformation, stackBaseAt = 0, 8
+	var info struct { // THREAD_BASIC_INFORMATION
+		_   uintptr
+		teb uintptr
+		_   [4]uintptr
+	}
+	status, _, _ := ntQueryInformationThread.Call(uintptr(t.handle), basicInformation, uintptr(unsafe.Pointer(&info)), unsafe.Sizeof(info), 0)
+	if status != 0 || windows.ReadProcessMemory(t.process, info.teb+stackBaseAt, (*byte)(unsafe.Pointer(&base)), unsafe.Sizeof(base), nil) != nil {
 		return 0
 	}
-	return int(size)
+	return base
 }
 
 // newStateChange returns an object through which a thread can be suspended such
