@@ -4,27 +4,8 @@ import (
 	"math/rand/v2"
 	"testing"
 
-	"github.com/hotasm/hotasm/pkg/internal/jvm/memory/remote"
 	"github.com/hotasm/hotasm/pkg/record"
 )
-
-// segmentsAt is where the model's segment map is.
-const segmentsAt = heapObject + 0x100
-
-func (m *model) finder() *Finder {
-	vm := m.jvm(true)
-	vm.segmentMaps = []segmentMap{{reserved: remote.Range{Start: heapAt, End: heapEnd}, segments: segmentsAt, log2Segment: 7}}
-	return vm.NewFinder()
-}
-
-// mapSegments writes the segment map of the blocks as they are now.
-func (m *model) mapSegments() {
-	for block := record.Addr(heapAt); block < m.top; block += m.get(block) * segment {
-		for i := range m.get(block) {
-			m.memory[segmentsAt+(block-heapAt)/segment+i] = byte(i)
-		}
-	}
-}
 
 func FuzzFinder(f *testing.F) {
 	f.Add(uint16(0), []byte{0xff})
@@ -35,9 +16,8 @@ func FuzzFinder(f *testing.F) {
 		for range 30 {
 			m.step(random.IntN(9), random.IntN(100))
 		}
-		m.mapSegments()
 		copy(m.memory[at:], damage)
-		finder := m.finder()
+		finder := m.jvm(true).NewFinder()
 		finder.Advance(m.now())
 		for addr := record.Addr(heapAt); addr < m.top; addr += 24 {
 			if b := finder.At(addr); b != nil && !b.Code.Contains(addr) {
@@ -49,10 +29,9 @@ func FuzzFinder(f *testing.F) {
 
 func TestAFinderNeverConfirmsCodeThatWasFreed(t *testing.T) {
 	m, random := newModel(), rand.New(rand.NewPCG(3, 4))
-	finder, replaced := m.finder(), 0
+	finder, replaced := m.jvm(true).NewFinder(), 0
 	for range 500 {
 		m.step(random.IntN(9), random.IntN(100))
-		m.mapSegments()
 		finder.Advance(m.now())
 		for _, c := range m.live {
 			b := finder.At(c.code.Start)

@@ -244,6 +244,9 @@ func (h *heap) showsFree(probed []*block, object []byte) (freed bool) {
 
 // walk follows the chain of lengths from addr, reading only the headers that are
 // new. It fails if the chain contradicts what the probes saw.
+//
+// An earlier walk may have been overtaken by the JVM, and have taken the middle of a
+// blob for a header. Such bytes need never change, so the segment map decides.
 func (h *heap) walk(c *change, addr record.Addr, committed remote.Range, object []byte) bool {
 	current := func(b *block) header {
 		if b.probed == h.updates {
@@ -256,10 +259,11 @@ func (h *heap) walk(c *change, addr record.Addr, committed remote.Range, object 
 	blocks, old := h.spare[:0], h.blocks[first:]
 	for {
 		for ; len(old) > 0 && old[0].addr < addr; old = old[1:] {
-			if old[0].intact(current(old[0])) {
+			b := old[0]
+			if b.intact(current(b)) && (b.probed != h.updates || h.vm.hopAt(b.addr) == 0) {
 				return false
 			}
-			c.gone = append(c.gone, old[0])
+			c.gone = append(c.gone, b)
 		}
 		var b *block
 		if len(old) > 0 && old[0].addr == addr {
@@ -289,8 +293,11 @@ func (h *heap) walk(c *change, addr record.Addr, committed remote.Range, object 
 		}
 		blocks, addr = append(blocks, b), addr+size
 	}
-	if addr < h.end { // a heap never shrinks
-		return false
+	if addr < h.end { // A heap never shrinks, so one of two walks has gone astray.
+		if h.vm.hopAt(addr) != unusedSegment {
+			return false
+		}
+		c.gone = append(c.gone, old...)
 	}
 
 	for _, b := range c.gone {

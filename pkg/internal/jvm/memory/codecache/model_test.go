@@ -1,6 +1,7 @@
 package codecache
 
 import (
+	"bytes"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -22,6 +23,7 @@ const (
 	redefinesAt = libraryAt + 0x90
 	heapObject  = 0x2000
 	freeListAt  = heapObject + 32
+	segmentsAt  = heapObject + 0x100
 	methodsAt   = 0x3000
 	methodSize  = 0x100
 	heapAt      = 0x8000
@@ -59,6 +61,7 @@ func newModel() *model {
 	copy(m.memory[scratchName:], "Compile::Fill_buffer")
 	copy(m.memory[adapterName:], "I2C/C2I adapters")
 	m.put(heapObject, heapAt, heapEnd, heapEnd, 7)
+	copy(m.memory[segmentsAt:], bytes.Repeat([]byte{unusedSegment}, (heapEnd-heapAt)/segment))
 	return m
 }
 
@@ -72,6 +75,7 @@ func (m *model) jvm(counts bool) *JVM {
 		library:     &remote.Library{Range: remote.Range{Start: libraryAt, End: heapObject}},
 		heaps:       []record.Addr{heapObject},
 		cache:       remote.Range{Start: heapAt, End: heapEnd},
+		segmentMaps: []segmentMap{{remote.Range{Start: heapAt, End: heapEnd}, segmentsAt, 7}},
 		collections: word(collectedAt / 8),
 		layout: &layout{
 			heap: heapLayout{size: 48, low: word(0), high: word(1), limit: word(2), log2Segment: word(3), blockSize: 16, blockLen: word(0), blockUse: word(1)},
@@ -137,8 +141,16 @@ func (m *model) allocate(segments record.Addr) (block record.Addr) {
 		block = m.end(m.free[i])
 	}
 	m.put(block, segments, 1)
+	m.mark(block)
 	m.link()
 	return block
+}
+
+// mark enters a block in the segment map.
+func (m *model) mark(block record.Addr) {
+	for i := range m.get(block) {
+		m.memory[segmentsAt+(block-heapAt)/segment+i] = byte(i)
+	}
 }
 
 func (m *model) release(block record.Addr) {
@@ -149,6 +161,7 @@ func (m *model) release(block record.Addr) {
 	for i := len(m.free) - 1; i > 0; i-- {
 		if left, right := m.free[i-1], m.free[i]; m.end(left) == right {
 			m.put(left, m.get(left)+m.get(right))
+			m.mark(left)
 			m.free = slices.Delete(m.free, i, i+1)
 		}
 	}
@@ -180,6 +193,9 @@ func (m *model) step(action, n int) {
 	case action == 7:
 		if block := m.allocate(record.Addr(2 + n%3)); block != 0 {
 			m.put(block+16, 0, scratchName, m.end(block)-block)
+			for at := block + segment; at < m.end(block); at += segment {
+				m.put(at, record.Addr(1+n%7), 1, 0, 0, 1) // Any bytes may look like a header.
+			}
 			m.scratch = append(m.scratch, block)
 		}
 	case len(m.scratch) > 0:

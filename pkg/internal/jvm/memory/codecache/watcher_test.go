@@ -62,7 +62,9 @@ func TestAChangingHeap(t *testing.T) {
 		if seed%4 >= 2 {
 			m.duringRead = func() {
 				if random.IntN(40) == 0 {
-					step()
+					for range 1 + seed/4%2*uint64(random.IntN(10)) { // A scan can lose its processor for long.
+						step()
+					}
 				}
 			}
 		}
@@ -103,6 +105,37 @@ func TestAChangingHeap(t *testing.T) {
 	}
 	if missed == 0 {
 		t.Error("no compilation came and went unseen, so the hard case was not tried")
+	}
+}
+
+// On a busy machine the JVM may reuse a block between the reading of one header and the next.
+func TestBytesThatPassedForAHeaderAreForgotten(t *testing.T) {
+	for length := range 7 {
+		for stalledRead := range 12 {
+			m := newModel()
+			compile := func() { m.step(0, 0); m.step(2, 0) }
+			compile()
+			w := m.watch(t, true)
+			m.step(7, 0)
+			m.step(7, 0)
+			reads := 0
+			m.duringRead = func() {
+				if reads++; reads == 1+stalledRead {
+					m.step(8, 0)
+					m.step(8, 0)
+					m.step(7, 2+3*length) // one buffer over both
+				}
+			}
+			w.scan(1)
+			m.duringRead = nil
+			for range 5 {
+				compile()
+				w.scan(1)
+			}
+			if counts := w.Finish(); counts.Compilations != len(m.all) || counts.Missed != 0 {
+				t.Errorf("after a stall at read %d: %+v, of %d compilations", stalledRead, counts, len(m.all))
+			}
+		}
 	}
 }
 
