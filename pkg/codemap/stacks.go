@@ -126,8 +126,16 @@ func (in *inputs) settleStacks(p *process) error {
 		}
 	}
 	for i, node := range slices.Backward(st.Nodes) {
-		if st.needed[i] && st.trusted(node).Parent == node.Parent && node.Parent != 0 {
-			st.needed[node.ParentIndex] = true
+		if !st.needed[i] || node.ParentIndex == stackset.None {
+			continue
+		}
+		if c := st.callers[node.SiteIndex]; !c.unsure {
+			c.written = true
+			if st.breaksChain(c.block) {
+				st.Nodes[i].Parent = st.rootFor(record.CutChain)
+			} else {
+				st.needed[node.ParentIndex] = true
+			}
 		}
 	}
 	return nil
@@ -144,22 +152,15 @@ func (st *stacks) siteUses() []use {
 	return uses
 }
 
-// trusted returns a node with no more of its callers than can be believed.
+// trusted returns a node, or a root in its place if its own site cannot be believed.
 func (st *stacks) trusted(node stackset.Node) record.Stack {
-	if node.ParentIndex == stackset.None {
-		return st.Record(node)
-	}
-	c := st.callers[node.SiteIndex]
 	switch {
-	case c.unsure && st.isChain:
+	case node.ParentIndex == stackset.None || !st.callers[node.SiteIndex].unsure:
+		return st.Record(node)
+	case st.isChain:
 		return record.Stack{ID: node.ID, Cut: record.CutChain}
-	case c.unsure:
-		return record.Stack{ID: node.ID, Cut: record.CutUnreadable}
-	case st.breaksChain(c.block):
-		node.Parent = st.rootFor(record.CutChain)
 	}
-	c.written = true
-	return st.Record(node)
+	return record.Stack{ID: node.ID, Cut: record.CutUnreadable}
 }
 
 // cutRoots are the reasons for which sample-map adds a root.

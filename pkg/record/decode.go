@@ -42,6 +42,15 @@ func decode(t Type, line []byte) (Record, error) {
 	}
 }
 
+// finish ends the decoding of a record by hand, and leaves line to the library if in has failed.
+func finish[R any](in *scanner, line []byte, rec *R) error {
+	if in.expect("}"); in.done() {
+		return nil
+	}
+	*rec = *new(R)
+	return unmarshal(line, rec)
+}
+
 func unmarshal[T any](line []byte, into T) error {
 	if err := json.Unmarshal(line, into, lenient); err != nil {
 		return explainJSON(err)

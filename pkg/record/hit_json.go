@@ -67,10 +67,5 @@ func (s *Slice) decode(line []byte) error {
 		Start: Micros(in.number(`,"start_us":`)), End: Micros(in.number(`,"end_us":`)),
 		Source: Source(in.text(`,"source":`)), Level: int(in.number(`,"level":`)), Samples: in.number(`,"samples":`),
 	}
-	in.expect("}")
-	if in.done() {
-		return nil
-	}
-	*s = Slice{}
-	return unmarshal(line, s)
+	return finish(&in.scanner, line, s)
 }

@@ -13,12 +13,7 @@ func (s *Stack) decode(line []byte) error {
 	in := scanner{rest: line}
 	in.expect(`{"type":"stack"`)
 	*s = Stack{PID: PID(in.id(`,"pid":`)), ID: StackID(in.id(`,"id":`)), Parent: StackID(in.id(`,"parent":`)), Site: SiteID(in.id(`,"site":`))}
-	in.expect("}")
-	if in.done() {
-		return nil
-	}
-	*s = Stack{}
-	return unmarshal(line, s)
+	return finish(&in, line, s)
 }
 
 func (s *Site) appendJSON(dst []byte) []byte {
@@ -50,12 +45,7 @@ func (s *Site) decode(line []byte) error {
 		s.Java = parseList(&in, nil, parsePosition)
 	}
 	s.Symbol, s.Module = in.text(`,"symbol":`), in.text(`,"module":`)
-	in.expect("}")
-	if in.done() {
-		return nil
-	}
-	*s = Site{}
-	return unmarshal(line, s)
+	return finish(&in.scanner, line, s)
 }
 
 func parsePosition(in *textScanner) Position {

@@ -27,12 +27,7 @@ func (s *Symbol) decode(line []byte) error {
 		}
 		in.expect("}")
 	}
-	in.expect("}")
-	if in.done() {
-		return nil
-	}
-	*s = Symbol{}
-	return unmarshal(line, s)
+	return finish(&in.scanner, line, s)
 }
 
 func parseCallee(in *textScanner) Callee {
