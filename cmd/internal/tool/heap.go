@@ -10,8 +10,8 @@ import (
 const (
 	// leastHeap is as much as a filter allocates in all on a large recording.
 	leastHeap = 44 << 20
-	// leastGrowth is the percentage by which a heap above that grows between collections.
-	leastGrowth = 50
+	// usualGrowth is how much a heap may grow between collections, within a quarter and a half of its size.
+	usualGrowth = 24 << 20
 )
 
 // prepareHeap spares a stage that lives for a second its many small collections
@@ -33,7 +33,7 @@ func paceCollector(goal uint64) {
 	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
 	metrics.Read(live)
 	size := live[0].Value.Uint64()
-	goal = max(goal, size+size*leastGrowth/100)
+	goal = max(goal, size+min(max(usualGrowth, size/4), size/2))
 	debug.SetGCPercent(int(100 * (goal - size) / max(size, smallest)))
 	runtime.AddCleanup(new([64]byte), paceCollector, goal)
 }

@@ -38,6 +38,9 @@ func (s *Set) AddStack(stack *record.Stack) {
 	if marked {
 		s.marks = append(s.marks, record.Stack{ID: stack.ID, Cut: stack.Cut, Virtual: stack.Virtual})
 	}
+	if len(s.stacks) == cap(s.stacks) {
+		s.stacks = slices.Grow(s.stacks, len(s.stacks)) // Growing by a quarter would copy each five times.
+	}
 	s.stacks = append(s.stacks, Stack{stack.ID, stack.Parent, stack.Site, marked})
 }
 

@@ -103,7 +103,10 @@ func (d *Directory) Update(change func(*Manifest)) error {
 	if err != nil {
 		return err
 	}
-	return d.replace(ManifestName, append(text, '\n'))
+	return d.replace(ManifestName, func(file io.Writer) error {
+		_, err := file.Write(append(text, '\n'))
+		return err
+	})
 }
 
 // Open reads the manifest of a capture.

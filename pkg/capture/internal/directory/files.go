@@ -1,6 +1,7 @@
 package directory
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -10,10 +11,13 @@ import (
 )
 
 // replace writes a file so that a reader finds all of it, or none.
-func (d *Directory) replace(name string, content []byte) error {
+func (d *Directory) replace(name string, write func(io.Writer) error) error {
 	draft := d.File(fmt.Sprintf("%s.%d.tmp", name, os.Getpid()))
-	err := os.WriteFile(draft, content, 0o600)
-	if err == nil {
+	file, err := os.OpenFile(draft, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
+	if err != nil {
+		return err
+	}
+	if err = errors.Join(write(file), file.Close()); err == nil {
 		err = rename(draft, d.File(name))
 	}
 	if err != nil {

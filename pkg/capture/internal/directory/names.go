@@ -1,8 +1,8 @@
 package directory
 
 import (
-	"bytes"
 	"errors"
+	"io"
 	"io/fs"
 	"os"
 
@@ -39,13 +39,11 @@ func (d *Directory) SavedNames() ([]record.Record, error) {
 
 // SaveNames keeps the names of native code, for a replay on another machine.
 func (d *Directory) SaveNames(names []record.Record) error {
-	var text bytes.Buffer
-	w := record.NewWriter(&text)
-	for _, rec := range names {
-		w.Write(rec)
-	}
-	if err := w.Flush(); err != nil {
-		return err
-	}
-	return d.replace(SymbolsName, text.Bytes())
+	return d.replace(SymbolsName, func(file io.Writer) error {
+		w := record.NewWriter(file)
+		for _, rec := range names {
+			w.Write(rec)
+		}
+		return w.Flush()
+	})
 }

@@ -42,6 +42,7 @@ type walker struct {
 	passages *passages
 
 	stack    stackView
+	cursor   cursor
 	follower follower
 	frames   []frame // innermost first
 	virtual  bool
@@ -67,12 +68,13 @@ func (w *walker) walk(s *Snapshot) record.Cut {
 	w.stack = stackView{start: s.SP, bytes: s.Stack}
 	w.follower.stack, w.frames, w.virtual, w.callee = &w.stack, w.frames[:0], false, nil
 	w.follower.machine, w.unsigned = w.machine, w.addressBits(s)
-	c := cursor{on: w.machine, pc: s.PC, regs: s.Registers, interrupted: true}
+	c := &w.cursor
+	*c = cursor{on: w.machine, pc: s.PC, regs: s.Registers, interrupted: true}
 	c.regs.Set(int(w.sp), s.SP, true)
 	for stalled := 0; len(w.frames) < maxFrames; {
 		sp := c.sp()
 		w.stack.wanted = 0
-		cut := w.step(&c)
+		cut := w.step(c)
 		c.pc &= w.unsigned
 		if w.link != none && !c.interrupted {
 			c.regs.Set(int(w.link), 0, false) // The call that this frame is in has overwritten it.

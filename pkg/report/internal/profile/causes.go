@@ -47,8 +47,19 @@ func (t callerTally) sorted() []*Caller {
 		if c := Hotter(a.Weight, b.Weight); c != 0 {
 			return c
 		}
-		return cmp.Or(cmp.Compare(a.Frame.String(), b.Frame.String()), cmp.Compare(a.Own.String(), b.Own.String()))
+		return cmp.Or(compareFrames(a.Frame, b.Frame), compareFrames(a.Own, b.Own))
 	})
+}
+
+// compareFrames puts the zero frame first.
+func compareFrames(a, b Frame) int {
+	name := func(f Frame) string {
+		if f.Method == nil {
+			return ""
+		}
+		return f.Name
+	}
+	return cmp.Or(cmp.Compare(name(a), name(b)), cmp.Compare(a.Line, b.Line))
 }
 
 // String names the method and its line, or is "" for the zero frame.
