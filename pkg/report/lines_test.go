@@ -32,7 +32,7 @@ func TestNoViewRestsOnAMisplacedLine(t *testing.T) {
 		return recordtest.Stream(t, append(recordtest.Method(1, "A::f", "add\ntop: "+body+"jl top =120 A::f@30:9\nret"),
 			&record.Inlining{PID: pid, CompileID: 1, Calls: []record.Call{{BCI: 1, Method: "java.lang.Long::valueOf", Inlined: true}}})...)
 	}
-	wantAll(t, mustAnnotate(t, loop("add"), nil), `Hottest 80.00% A::f \[doubtful line\] 100.00% a scalar loop of 9 instructions at A::f line 9`, `80.0% is marked .* at A::f line 8`)
+	wantAll(t, mustAnnotate(t, loop("add"), nil), `Hottest 80.00% A::f \[doubtful line\] 100.00% a scalar loop of 9 instructions at A::f line 9`, `80.0% is marked .* says A::f line 8`)
 	wantAll(t, mustAnnotate(t, loop("add"), func(o *report.Options) { o.Format = report.JSONL }), `"kind":"misplaced-lines"`)
 	wantAll(t, mustAnnotate(t, loop("add"), func(o *report.Options) { o.Format = report.Collapsed }), `A::f;A::f \[doubtful line\] 800`)
 	for _, by := range report.Views() {

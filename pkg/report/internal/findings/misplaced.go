@@ -32,10 +32,10 @@ func (p process) findMisplaced() []Finding {
 	if claimed == nil {
 		return nil
 	}
-	remedy := "If that call boxes a value, -XX:-EliminateAutoBox gives true lines, though perhaps slower code."
+	remedy := "If that line boxes a value, -XX:-EliminateAutoBox gives true lines, though perhaps slower code."
 	if isJDK(claimed[0].Method) {
 		remedy = ""
 	}
-	return p.finding(Misplaced, all, overheadShare, "%s", sentences("is marked "+strings.TrimSpace(profile.DoubtfulMark)+". HotSpot puts it at "+profile.Where(claimed[0])+
-		", but C2 inlined a call there late, and then gave that line to code from all over the compilation. The shares of loops and instructions hold.", remedy))
+	return p.finding(Misplaced, all, overheadShare, "%s", sentences("is marked "+strings.TrimSpace(profile.DoubtfulMark)+": its Java line is not known. HotSpot says "+profile.Where(claimed[0])+
+		", but a fault in C2 gives that line to code from all over the compiled method. The shares of loops and instructions are right.", remedy))
 }

@@ -68,7 +68,11 @@ func (c *chapter) answer(lines []*profile.Line, regions []*profile.Region) {
 		say(loop.Total, fmt.Sprintf("a %s loop of %s at %s", loop.Vectors(), words.Counted(loop.Instructions, "instruction"),
 			loopPlace(loop)), "")
 		if loop.Holds != "" {
-			c.paragraph(cell{}, labelWidth+len("100.00% "), loop.Holds)
+			holds := loop.Holds
+			if overheads, ok := strings.CutPrefix(holds, loop.Vectors()+"; "); ok {
+				holds = "in each iteration: " + overheads
+			}
+			c.paragraph(cell{}, labelWidth+len("100.00% "), holds)
 		}
 	}
 }
