@@ -29,13 +29,11 @@ func (f *flameBuilder) addDeopts(p *profile.Process) (rows []deoptRow) {
 			}
 		}
 	}
-	next := 0
-	for found := range profile.InOrder(trapped, func(v profile.Version) []deoptRow { return deoptRows(p, v) }) {
-		for _, row := range found {
-			row.Block = f.add(codeOf(trapped[next].Block), row.Addr) - 1
+	for found := range profile.InOrder(trapped, func(v profile.Version) trapsShown { return showTraps(p, v) }) {
+		for _, row := range found.rows {
+			row.Block = f.add(found.code, row.Addr) - 1
 			rows = append(rows, row)
 		}
-		next++
 	}
 	slices.SortStableFunc(rows, func(a, b deoptRow) int { return cmp.Compare(a.Time, b.Time) })
 	return rows
@@ -52,12 +50,19 @@ func codeOf(b *profile.Block) *profile.Block {
 	return best
 }
 
-func deoptRows(p *profile.Process, v profile.Version) (rows []deoptRow) {
-	shown := codeOf(v.Block).Listing()
+// trapsShown is the traps of one version, and the code that they are shown in.
+type trapsShown struct {
+	code *profile.Block
+	rows []deoptRow
+}
+
+func showTraps(p *profile.Process, v profile.Version) trapsShown {
+	shown := trapsShown{code: codeOf(v.Block)}
+	listing := shown.code.Listing()
 	for _, trap := range v.Traps {
-		rows = append(rows, newDeoptRow(p, trap, shown))
+		shown.rows = append(shown.rows, newDeoptRow(p, trap, listing))
 	}
-	return rows
+	return shown
 }
 
 func newDeoptRow(p *profile.Process, trap *profile.Trap, l *profile.Listing) deoptRow {
