@@ -86,7 +86,7 @@ func (in *inputs) writeCode(keep pattern.List) (err error) {
 	kept := false
 	for _, b := range in.blocks {
 		code := *b.Code
-		asked := keep.Match(b.Name) || b.Signature != "" && keep.Match(b.Name+b.Signature)
+		asked := len(keep) > 0 && (keep.Match(b.Name) || b.Signature != "" && keep.Match(b.Name+b.Signature))
 		kept = kept || asked
 		if asked || b.hit || b.calls || trapped[b] {
 			if body, err = in.spool.Get(b.body, body); err != nil {

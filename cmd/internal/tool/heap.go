@@ -11,7 +11,7 @@ const (
 	// leastHeap is as much as a filter allocates in all on a large recording.
 	leastHeap = 44 << 20
 	// usualGrowth is how much a heap may grow between collections, within a quarter and a half of its size.
-	usualGrowth = 20 << 20
+	usualGrowth = 24 << 20
 )
 
 // prepareHeap spares a stage that lives for a second its many small collections

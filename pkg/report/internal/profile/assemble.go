@@ -91,6 +91,7 @@ func (l *loader) process(pid record.PID, parts *parts) *Process {
 	p.linkStacks(&parts.stacks, byID)
 	p.addHits(parts.hits, byID)
 	p.paths = sync.OnceValue(p.findPaths)
+	p.decodeStacks = sync.OnceFunc(func() { decodeStacks(p.Blocks) })
 	p.markHot()
 	p.index, p.likelyArch = newCodeIndex(p.Code), sync.OnceValue(p.inferArch)
 	p.addJITEvents(parts)

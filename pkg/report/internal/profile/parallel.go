@@ -9,7 +9,12 @@ import (
 
 // InOrder yields f of each item, in order. It works a few items ahead on the
 // other cores, so memory stays small however many there are.
-func InOrder[T, R any](items []T, f func(T) R) iter.Seq[R] {
+func InOrder[T, R any](items []T, f func(T) R) iter.Seq[R] { return inOrder(items, f, fewAhead) }
+
+const fewAhead = 4
+
+// inOrder lets each worker be so many items ahead.
+func inOrder[T, R any](items []T, f func(T) R, ahead int) iter.Seq[R] {
 	return func(yield func(R) bool) {
 		workers := min(runtime.GOMAXPROCS(0), 8)
 		results := make([]chan R, workers)
@@ -18,7 +23,6 @@ func InOrder[T, R any](items []T, f func(T) R) iter.Seq[R] {
 		defer running.Wait()
 		defer close(stop)
 		for w := range results {
-			const ahead = 4
 			results[w] = make(chan R, ahead)
 			running.Go(func() {
 				for i := w; i < len(items); i += workers {
@@ -49,15 +53,21 @@ type Pass struct {
 
 // decoding is InOrder for blocks, and tells [Options.Watch] how far it has come.
 func decoding[R any](blocks []*Block, f func(*Block) R) iter.Seq[R] {
-	return watched(blocks, f, false)
+	return watched(blocks, f, false, fewAhead)
 }
 
 // Streaming is decoding for a caller that writes each result to stdout.
 func Streaming[R any](blocks []*Block, f func(*Block) R) iter.Seq[R] {
-	return watched(blocks, f, true)
+	return watched(blocks, f, true, fewAhead)
 }
 
-func watched[R any](blocks []*Block, f func(*Block) R, streaming bool) iter.Seq[R] {
+// decodeStacks lets no worker wait for another, since the blocks keep their stacks anyway.
+func decodeStacks(blocks []*Block) {
+	for range watched(blocks, (*Block).Stacks, false, len(blocks)) {
+	}
+}
+
+func watched[R any](blocks []*Block, f func(*Block) R, streaming bool, ahead int) iter.Seq[R] {
 	return func(yield func(R) bool) {
 		if len(blocks) == 0 {
 			return
@@ -66,7 +76,7 @@ func watched[R any](blocks []*Block, f func(*Block) R, streaming bool) iter.Seq[
 		if watch := blocks[0].process.profile.opts.Watch; watch != nil {
 			defer watch(pass)()
 		}
-		for result := range InOrder(blocks, f) {
+		for result := range inOrder(blocks, f, ahead) {
 			pass.Done.Add(1)
 			if !yield(result) {
 				return

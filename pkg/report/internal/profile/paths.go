@@ -38,19 +38,21 @@ type Activation struct {
 	Source record.Source
 	Block  *Block      // nil if the input has none for it
 	Addr   record.Addr // inside the call, or of the sampled instruction; 0 if not known
+
+	latest *Innermost // of its latest node, which the next one mostly shares
 }
 
 // A Node is an activation and, through Parent, all its callers.
 type Node struct {
 	*Activation
+	*Innermost
 	Parent *Node // nil for a root
-
-	// The innermost frames at or above the node: any Java frame, one that has a line,
-	// and one of the user's. Each is zero if there is none.
-	Java, Lined, Own Frame
-
-	index int32 // among the process's nodes
+	index  int32 // among the process's nodes
 }
+
+// Innermost is the innermost frames at or above a node: any Java frame, one that has
+// a line, and one of the user's. Each is zero if there is none.
+type Innermost struct{ Java, Lined, Own Frame }
 
 // A Path is some samples with their whole stack. Without recorded stacks, that is
 // one activation. A sample in the interpreter ends in the method that was being run.
@@ -77,6 +79,9 @@ func (p *Process) Paths() []Path {
 	return slices.DeleteFunc(slices.Clone(all), func(path Path) bool { return !chosen[path.Block] })
 }
 
+// DecodeStacks finds the [Block.Stacks] of all sampled code, on all cores.
+func (p *Process) DecodeStacks() { p.all.decodeStacks() }
+
 type pathFinder struct {
 	*Process
 	isOwn   func(method string) bool
@@ -91,8 +96,7 @@ func (p *Process) findPaths() []Path {
 	f := &pathFinder{Process: p, isOwn: p.ownMethods(), methods: map[string]*Method{}}
 	f.absent = f.root(p.HasStacks(), false)
 	// The sites need to know which scopes of the sampled code are misplaced.
-	for range decoding(p.Blocks, (*Block).Stacks) {
-	}
+	p.DecodeStacks()
 	sites := make([]*Activation, len(p.recorded.Sites))
 	for i, site := range p.recorded.Sites {
 		sites[i] = f.siteActivation(site)
@@ -114,20 +118,25 @@ func (p *Process) findPaths() []Path {
 }
 
 func (f *pathFinder) newNode(parent *Node, a *Activation) *Node {
-	n := f.add(Node{Activation: a, Parent: parent, Java: parent.Java, Lined: parent.Lined, Own: parent.Own})
+	in := *parent.Innermost
 	for _, frame := range a.Frames {
 		if frame.Source != SourceJava {
 			continue
 		}
-		n.Java = frame
+		in.Java = frame
 		if frame.Line > 0 {
-			n.Lined = frame
+			in.Lined = frame
 		}
 		if frame.IsOwn {
-			n.Own = frame
+			in.Own = frame
 		}
 	}
-	return n
+	if in == *parent.Innermost {
+		a.latest = parent.Innermost
+	} else if a.latest == nil || in != *a.latest {
+		a.latest = new(in)
+	}
+	return f.add(Node{Activation: a, Innermost: a.latest, Parent: parent})
 }
 
 func (f *pathFinder) method(o Owner) *Method {
@@ -148,7 +157,7 @@ func (f *pathFinder) root(cut, virtual bool) *Node {
 	if virtual {
 		a.Frames = append(a.Frames, Frame{Method: f.method(Owner{Source: SourceMarker, Name: VirtualThread})})
 	}
-	return f.add(Node{Activation: a})
+	return f.add(Node{Activation: a, Innermost: new(Innermost)})
 }
 
 // add numbers a node, and stores it with many others, since there is one for each frame of each stack.

@@ -94,12 +94,13 @@ type Process struct {
 	ThreadNames map[record.TID]string
 	Deopts      []*record.Deopt // in time order, as the log gives them; see History
 
-	profile    *Profile
-	index      *codeIndex
-	recorded   *recorded
-	paths      func() []Path
-	all        *Process // before Only
-	likelyArch func() record.Arch
+	profile      *Profile
+	index        *codeIndex
+	recorded     *recorded
+	paths        func() []Path
+	decodeStacks func()
+	all          *Process // before Only
+	likelyArch   func() record.Arch
 }
 
 // Percent returns w's share of the process's samples of an event.

@@ -53,8 +53,8 @@ func (c *chapter) callers(g *page, b *profile.Block, hits []profile.Hit) {
 }
 
 // causeTable charges the time outside compiled Java code to Java lines, if there is enough of it.
-func (c *chapter) causeTable() {
-	causes := slices.DeleteFunc(c.p.Causes(), func(cause profile.Cause) bool { return c.p.Share(cause.Weight) < warmShare/2 })
+func (c *chapter) causeTable(causes []profile.Cause) {
+	causes = slices.DeleteFunc(causes, func(cause profile.Cause) bool { return c.p.Share(cause.Weight) < warmShare/2 })
 	if len(causes) == 0 {
 		return
 	}

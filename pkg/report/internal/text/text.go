@@ -120,9 +120,14 @@ func (c *chapter) profileReport() {
 		lines         []*profile.Line
 		outline       *profile.Branch
 		totals        []*profile.Total
+		causes        []profile.Cause
+		inlined       []*profile.Inlined
 		// The roll-ups only read the profile, and by now the other stages have ended.
 		rollUps sync.WaitGroup
 	)
+	if c.p.HasStacks() {
+		c.p.DecodeStacks() // Joining them to their callers takes one core, and the regions then have the other.
+	}
 	rollUps.Go(func() { regions = c.p.Regions(c.Regions, c.Top) })
 	rollUps.Go(func() { java = c.javaRegions() })
 	rollUps.Go(func() {
@@ -132,12 +137,13 @@ func (c *chapter) profileReport() {
 	if c.p.HasStacks() {
 		rollUps.Go(func() { outline = c.p.Outline() })
 		rollUps.Go(func() { totals = c.p.Totals() })
+		rollUps.Go(func() { causes = c.p.Causes() })
 	}
 	if code := c.p.HotCode(0); len(code) > manyCompilations && c.p.Share(c.p.WeightOf((*profile.Block).IsJava)) < hotShare {
 		c.notes = append(c.notes, fmt.Sprintf("Java lines are left out, since all %s sampled compilations together have under %g%% of the samples; --by line and --by inlined show them.",
 			words.Number(len(code)), 100*hotShare))
 	} else {
-		lines = c.p.ChargedLines()
+		lines, inlined = c.p.ChargedLines(), c.p.Inlined()
 	}
 	rollUps.Wait()
 
@@ -150,14 +156,14 @@ func (c *chapter) profileReport() {
 		c.hotPaths(outline)
 		c.findings(found)
 	}
-	c.causeTable()
+	c.causeTable(causes)
 	c.hotRegions(regions, java, sites)
 	c.callTable("Calls that were not inlined, and intrinsics", c.p.CostlyCalls(sites), c.brief())
 	c.historyTable(c.notableHistories())
 	c.ownTable(totals)
 	if slices.ContainsFunc(lines, func(l *profile.Line) bool { return l.Number > 0 }) {
 		c.lineTable(slices.DeleteFunc(lines, func(l *profile.Line) bool { return l.Source != profile.SourceJava }), c.brief())
-		if methods := slices.DeleteFunc(c.p.Inlined(), func(m *profile.Inlined) bool { return m.Source != profile.SourceJava }); len(methods) > 0 {
+		if methods := slices.DeleteFunc(inlined, func(m *profile.Inlined) bool { return m.Source != profile.SourceJava }); len(methods) > 0 {
 			c.inlinedTable(methods, c.brief())
 		}
 	}
