@@ -10,6 +10,7 @@ import (
 	"github.com/hotasm/hotasm/pkg/capture/internal/directory"
 	"github.com/hotasm/hotasm/pkg/capture/internal/jmh"
 	"github.com/hotasm/hotasm/pkg/internal/jvm/memory"
+	"github.com/hotasm/hotasm/pkg/internal/os/symbols"
 	"github.com/hotasm/hotasm/pkg/record"
 )
 
@@ -34,6 +35,9 @@ func (s *session) copyMemory(opts memory.Options) (*memoryCopy, error) {
 		case *record.Code:
 			c.hasCode.Store(true)
 		case *record.JVM:
+			if rec.End == 0 {
+				go symbols.ReadAhead(rec.PID, rootOf(rec.PID, opts.Attached))
+			}
 			s.note(func(m *directory.Manifest) {
 				if jvm := (jmh.JVM{PID: rec.PID, Start: rec.Start, Command: rec.Command}); !slices.Contains(m.JVMs, jvm) {
 					m.JVMs = append(m.JVMs, jvm)

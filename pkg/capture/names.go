@@ -44,10 +44,16 @@ type namer struct {
 func newNamer(d *directory.Directory) *namer {
 	n := &namer{dir: d}
 	n.saved, n.unreadable = d.SavedNames()
-	if d.Live && d.Attached != 0 {
-		n.resolver.Root = func(pid record.PID) string { return fmt.Sprintf("/proc/%d/root", pid) }
-	}
+	n.resolver.Root = func(pid record.PID) string { return rootOf(pid, d.Live && d.Attached != 0) }
 	return n
+}
+
+// rootOf returns where a process's paths are looked up. One that we are attached to may be in a container.
+func rootOf(pid record.PID, attached bool) string {
+	if !attached {
+		return ""
+	}
+	return fmt.Sprintf("/proc/%d/root", pid)
 }
 
 // observe takes in a record of the trace. Names on Windows come from xperf alone.

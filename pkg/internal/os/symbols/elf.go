@@ -63,7 +63,7 @@ func loadELF(u use, root, debugDir string) (*table, error) {
 		if err == nil {
 			err = o.isRecorded(u)
 			if err == nil {
-				t := readTable(o.File, debugPaths(o.File, root, m.Path, debugDir))
+				t := newTable(o.File, o.entries(debugPaths(o.File, root, m.Path, debugDir)))
 				t.image.file, t.image.patched = o, o.wasOverwritten(u)
 				return t, nil
 			}
@@ -93,8 +93,8 @@ func debugPaths(f *elf.File, root, path, debugDir string) (paths []string) {
 	return paths
 }
 
-// readTable gathers f's functions, and those of a debug file with its build id.
-func readTable(f *elf.File, debugPaths []string) *table {
+// readEntries gathers f's functions, and those of a debug file with its build id.
+func readEntries(f *elf.File, debugPaths []string) []entry {
 	static, _ := f.Symbols()
 	dynamic, _ := f.DynamicSymbols()
 	entries := append(functions(f, static), functions(f, dynamic)...)
@@ -111,16 +111,20 @@ func readTable(f *elf.File, debugPaths []string) *table {
 			break
 		}
 	}
+	return tidy(entries)
+}
+
+// newTable returns the table of a binary that has the given entries.
+func newTable(f *elf.File, entries []entry) *table {
 	progs := f.Progs
-	t := newTable(entries, func(m *record.Module) (uint64, bool) {
+	bias := func(m *record.Module) (uint64, bool) {
 		p := segmentOf(progs, m)
 		if p == nil {
 			return 0, false
 		}
 		return uint64(m.Start-m.Offset) + p.Off - p.Vaddr, true
-	})
-	t.image = newImage(f)
-	return t
+	}
+	return &table{around: func(uint64) []entry { return entries }, bias: bias, image: newImage(f)}
 }
 
 // segmentOf returns the executable segment that m maps some of, or nil.

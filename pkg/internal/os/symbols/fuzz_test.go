@@ -38,7 +38,7 @@ func FuzzELF(f *testing.F) {
 		}
 		debugPaths(file, "", "/lib.so", "/debug")
 		m := &record.Module{Start: 0x1000, End: 0x2000}
-		found := readTable(file, nil).appendFunctions(nil, use{module: m, places: seenAt(0x1000, 0x1012, 0x1fff)})
+		found := newTable(file, readEntries(file, nil)).appendFunctions(nil, use{module: m, places: seenAt(0x1000, 0x1012, 0x1fff)})
 		if bytes.Equal(data, smallELF()) && (len(found) != 1 || found[0].Name != "f") {
 			t.Errorf("the sound file gave %+v", found)
 		}

@@ -78,7 +78,7 @@ func loadVDSO(m *record.Module, debugDir string) (*table, error) {
 	for _, mapping := range maps {
 		if own, _, _ := moduleOf(mapping); own.Path == vdso {
 			if f, err := readImage(self, own); err == nil && sameBuildID(m.BuildID, buildID(f)) {
-				return readTable(f, debugPaths(f, "", vdso, debugDir)), nil
+				return newTable(f, readEntries(f, debugPaths(f, "", vdso, debugDir))), nil
 			}
 		}
 	}

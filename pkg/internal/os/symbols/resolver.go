@@ -34,6 +34,8 @@ type Resolver struct {
 	kernels map[record.Module]func() (*table, error)
 }
 
+const systemDebugDir = "/usr/lib/debug"
+
 type place struct {
 	addr record.Addr
 	pid  record.PID
@@ -185,7 +187,7 @@ var errNoSource = errors.New("no source of names")
 
 func (r *Resolver) load(root string, u use) (*table, error) {
 	m := u.module
-	debugDir := cmp.Or(r.DebugDir, "/usr/lib/debug")
+	debugDir := cmp.Or(r.DebugDir, systemDebugDir)
 	switch {
 	case m.Path == Kernel:
 		return r.kernel(*m)()

@@ -132,6 +132,22 @@ func TestOtherRoot(t *testing.T) {
 	l.wantNames(t, Resolver{Root: func(record.PID) string { return root }}, allNames)
 }
 
+func TestNamesThatWereReadAheadServeOnlyTheUntouchedFile(t *testing.T) {
+	for _, touched := range []bool{false, true} {
+		l := buildLibrary(t, "0x"+testID)
+		l.BuildID = testID
+		readAhead("", l.Path)
+		ahead.entries[slices.IndexFunc(ahead.entries, func(e entry) bool { return e.name == "allocate" })].name = "early"
+		buildLibrary(t, "none").wantNames(t, Resolver{}, allNames)
+		want := strings.Replace(allNames, "allocate", "early", 1)
+		if touched {
+			run(t, "touch", l.Path)
+			want = allNames
+		}
+		l.wantNames(t, Resolver{}, want)
+	}
+}
+
 func TestWindowsModulesArePassedOver(t *testing.T) {
 	l := &library{Module: record.Module{PID: 7, Path: `C:\jdk\jvm.dll`, End: 0x1000}}
 	l.wantNames(t, Resolver{}, "")

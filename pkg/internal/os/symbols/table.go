@@ -39,11 +39,6 @@ func (t *table) close() {
 	}
 }
 
-func newTable(entries []entry, bias func(*record.Module) (uint64, bool)) *table {
-	entries = tidy(entries)
-	return &table{around: func(uint64) []entry { return entries }, bias: bias}
-}
-
 // tidy keeps one name for each address, in order, and gives every function an end.
 func tidy(entries []entry) []entry {
 	slices.SortFunc(entries, func(a, b entry) int {
