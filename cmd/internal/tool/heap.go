@@ -10,8 +10,8 @@ import (
 const (
 	// leastHeap is as much as a filter allocates in all on a large recording.
 	leastHeap = 44 << 20
-	// usualGrowth is how much a heap may grow between collections, within a quarter and a half of its size.
-	usualGrowth = 24 << 20
+	// Up to usualHeap, a heap grows by half between collections, and past it by a quarter.
+	usualHeap = 80 << 20
 )
 
 // prepareHeap spares a stage that lives for a second its many small collections
@@ -33,7 +33,7 @@ func paceCollector(goal uint64) {
 	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
 	metrics.Read(live)
 	size := live[0].Value.Uint64()
-	goal = max(goal, size+min(max(usualGrowth, size/4), size/2))
+	goal = max(goal, min(size+size/2, usualHeap), size+size/4)
 	debug.SetGCPercent(int(100 * (goal - size) / max(size, smallest)))
 	runtime.AddCleanup(new([64]byte), paceCollector, goal)
 }
