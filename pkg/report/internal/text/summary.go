@@ -70,7 +70,7 @@ func (c *chapter) answer(lines []*profile.Line, regions []*profile.Region) {
 		if loop.Holds != "" {
 			holds := loop.Holds
 			if overheads, ok := strings.CutPrefix(holds, loop.Vectors()+"; "); ok {
-				holds = "in each iteration: " + overheads
+				holds = "in its body: " + overheads
 			}
 			c.paragraph(cell{}, labelWidth+len("100.00% "), holds)
 		}
