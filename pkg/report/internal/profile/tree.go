@@ -15,12 +15,16 @@ type Branch struct {
 	parent *Branch
 }
 
+// coldMethods stands for the methods that an outline leaves out, and all that they call.
+var coldMethods = &Method{Owner: Owner{Source: SourceMarker}}
+
 // A merger joins paths into a tree of branches.
 type merger struct {
 	branches []*Branch        // each after its parent; the first is the root
 	store    []Branch         // where the next ones are kept
 	children map[edge]*Branch // those past a parent's first few
 	brief    bool             // see [Process.Outline]
+	cold     []bool           // by method: it gets no branch; nil if all do
 
 	// Most nodes are reached in one way only, which is kept by their index.
 	first  []mergedAs
@@ -54,7 +58,7 @@ func (p *Process) newMerger(brief bool) (*merger, []Path) {
 
 func (m *merger) child(parent *Branch, method *Method) *Branch {
 	const few = 8
-	if m.brief && parent.Method == method {
+	if m.brief && (parent.Method == method || parent.Method == coldMethods) {
 		return parent
 	}
 	for _, b := range parent.Children[:min(few, len(parent.Children))] {
@@ -96,6 +100,9 @@ func (m *merger) branchOf(at mergedNode) *Branch {
 	b := m.branchOf(mergedNode{at.top, node.Parent, at.fromJava})
 	if !at.fromJava || node.Java.Method != nil || node.Parent == nil {
 		for _, frame := range node.Frames {
+			if m.cold != nil && m.cold[frame.index] {
+				frame.Method = coldMethods
+			}
 			b = m.child(b, frame.Method)
 		}
 	}
@@ -113,6 +120,7 @@ func (m *merger) finish() *Branch {
 		if b.parent != nil {
 			b.parent.Total.Add(b.Total)
 		}
+		b.Children = slices.DeleteFunc(b.Children, func(child *Branch) bool { return child.Method == coldMethods })
 		slices.SortFunc(b.Children, func(x, y *Branch) int { return cmp.Or(Hotter(x.Total, y.Total), strings.Compare(x.Name, y.Name)) })
 	}
 	return m.branches[0]
@@ -129,9 +137,14 @@ func (p *Process) Tree() *Branch {
 
 // Outline is [Process.Tree] for reading. It starts with the threads, joined by
 // [ThreadGroup]. It leaves out the native frames that start a Java thread, and
-// shows a method that calls itself once.
-func (p *Process) Outline() *Branch {
+// shows a method that calls itself once. A method that has under least samples by
+// totals gets no branch, which spares most of them; its samples count for its callers.
+func (p *Process) Outline(totals []*Total, least int64) *Branch {
 	m, paths := p.newMerger(true)
+	m.cold = make([]bool, p.recorded.methodCount)
+	for _, t := range totals {
+		m.cold[t.index] = t.Total.Samples() < least
+	}
 	groups := map[string]*Method{}
 	for _, path := range paths {
 		top := m.branches[0]

@@ -135,8 +135,10 @@ func (c *chapter) profileReport() {
 		found = findings.Of(c.p, sites)
 	})
 	if c.p.HasStacks() {
-		rollUps.Go(func() { outline = c.p.Outline() })
-		rollUps.Go(func() { totals = c.p.Totals() })
+		rollUps.Go(func() {
+			totals = c.p.Totals()
+			outline = c.p.Outline(totals, c.leastWarm())
+		})
 		rollUps.Go(func() { causes = c.p.Causes() })
 	}
 	if code := c.p.HotCode(0); len(code) > manyCompilations && c.p.Share(c.p.WeightOf((*profile.Block).IsJava)) < hotShare {

@@ -76,7 +76,7 @@ func (c *chapter) hotPaths(outline *profile.Branch) {
 	if outline == nil {
 		return
 	}
-	p := &pruner{least: max(1, int64(math.Ceil(warmShare*float64(c.p.Total.Samples()))))}
+	p := &pruner{least: c.leastWarm()}
 	root := &twig{Branch: outline}
 	p.growChildren(root)
 	if len(p.twigs) == 0 {
@@ -144,4 +144,9 @@ func frameText(m *profile.Method) string {
 		return m.Name
 	}
 	return m.Name + " (" + view.SourceText(m.Source, 0, m.Module) + ")"
+}
+
+// leastWarm returns the samples of a branch that is worth a row.
+func (c *chapter) leastWarm() int64 {
+	return max(1, int64(math.Ceil(warmShare*float64(c.p.Total.Samples()))))
 }
