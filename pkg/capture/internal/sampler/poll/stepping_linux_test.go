@@ -38,17 +38,29 @@ func step(t *testing.T, tid, instructions int, visit func(*unwind.Snapshot)) {
 		if signal == unix.SIGTRAP {
 			signal = 0
 		}
+		instructions--
 		if s, _, ok := registers(tid); ok {
+			if savesFlags(tid, s.PC) {
+				instructions = 0
+			}
 			s.Stack = stack[:new(sysThread).readStack(tid, s.SP, stack)]
 			visit(&s)
 		}
-		instructions--
 		if instructions == 0 {
 			detach(tid, int32(signal))
 			return
 		}
 		unix.Syscall6(unix.SYS_PTRACE, unix.PTRACE_SINGLESTEP, uintptr(tid), 0, uintptr(signal), 0, 0)
 	}
+}
+
+// savesFlags reports whether a pushf is at pc. Stepped, it would save the trap flag,
+// and the JVM would die of SIGTRAP when it took that back.
+func savesFlags(tid int, pc record.Addr) bool {
+	const pushf = 0x9c
+	var opcode [1]byte
+	new(sysThread).readStack(tid, pc, opcode[:])
+	return runtime.GOARCH == "amd64" && opcode[0] == pushf
 }
 
 // startStacks returns the process and the thread that runs the program's loop.
