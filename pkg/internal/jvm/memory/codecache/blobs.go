@@ -21,7 +21,7 @@ const (
 	Interpreter             // a codelet
 	Adapter                 // jumps on to a method, and passes the caller's sp as the interpreter does
 	Dispatch                // jumps on to a method, and leaves the stack alone
-	Transition              // removes or rebuilds its caller's frame: for a deoptimisation or an exception
+	Transition              // removes or rebuilds its caller's frame: for a deoptimisation, an exception or a virtual thread
 	CallStub                // calls Java from native code
 	Barrier                 // stands in for the frames that a virtual thread has in the heap
 )
@@ -273,7 +273,7 @@ func stubKind(name string) Kind {
 		return Adapter
 	case has("vtable chunks"), has("inlinecachebuffer"):
 		return Dispatch
-	case has("deoptimizationblob"), has("uncommontrapblob"), has("exceptionblob"):
+	case has("deoptimizationblob"), has("uncommontrapblob"), has("exceptionblob"), has("cont") && has("thaw"):
 		return Transition
 	}
 	return Stub

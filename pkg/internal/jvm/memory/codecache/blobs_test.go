@@ -47,3 +47,12 @@ func TestAFinderNeverConfirmsCodeThatWasFreed(t *testing.T) {
 		t.Error("no address was used twice")
 	}
 }
+
+// While a thaw copies frames onto the stack, some of those above it are still another thread's.
+func TestNoCallerOfAThawIsBelieved(t *testing.T) {
+	for name, want := range map[string]Kind{"StubRoutines::Cont thaw": Transition, "StubRoutines::cont_thaw": Transition, "StubRoutines::Cont thaw return barrier": Barrier} {
+		if got := stubKind(name); got != want {
+			t.Errorf("%s is of kind %d, want %d", name, got, want)
+		}
+	}
+}
