@@ -33,7 +33,9 @@ var (
 func TestALabelComesAndGoesWithItsCause(t *testing.T) {
 	for _, jvm := range [][2]string{{"8", "memory"}, {"17", "memory"}, {"21", "memory"}, {"25", "memory"}, {"21", "log"}} {
 		t.Run("JDK "+jvm[0]+" from "+jvm[1], func(t *testing.T) {
-			r := kernels(t, jvm[0], jvm[1], "Kernels", "-XX:+UseG1GC", "60", slices.Sorted(maps.Keys(causes))...)
+			// A loop is listed only if it was sampled, and megamorphic's leaves most of its time to the callees.
+			names := append(slices.Sorted(maps.Keys(causes)), slices.Repeat([]string{"megamorphic"}, 7)...)
+			r := kernels(t, jvm[0], jvm[1], "Kernels", "-XX:+UseG1GC", "60", names...)
 			code, iterations := r.code("Kernels::*"), r.iterations()
 			for kernel, want := range causes {
 				for _, purpose := range telling {
