@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/hotasm/hotasm/pkg/capture/internal/directory"
+	"github.com/hotasm/hotasm/pkg/internal/os/procfs"
 	"github.com/hotasm/hotasm/pkg/internal/os/symbols"
 	"github.com/hotasm/hotasm/pkg/record"
 )
@@ -53,7 +54,7 @@ func rootOf(pid record.PID, attached bool) string {
 	if !attached {
 		return ""
 	}
-	return fmt.Sprintf("/proc/%d/root", pid)
+	return procfs.Path(int(pid), "root")
 }
 
 // observe takes in a record of the trace. Names on Windows come from xperf alone.

@@ -19,8 +19,8 @@ var ahead struct {
 	entries    []entry
 }
 
-// ReadAhead reads the names in a running JVM's library, which are most of a Resolver's
-// work, so that the report need not wait for them. root is as for [Resolver.Root].
+// ReadAhead reads the names in a running JVM's library, so that the report need not
+// wait for them. root is as for [Resolver.Root].
 func ReadAhead(pid record.PID, root string) {
 	mappings, _ := procfs.Mappings(int(pid))
 	for _, mapping := range mappings {
